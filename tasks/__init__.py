@@ -1,0 +1,1 @@
+"""Pinned, cached and verified builds of on-device ML libraries for Android."""

@@ -1,0 +1,1 @@
+"""Steps, their keys, the store and the scheduler. The engine knows no recipe."""

@@ -1,0 +1,130 @@
+"""What a running step can use: its folders, its log, and the run's jobs and screen."""
+
+import threading
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from .errors import Failed, without_credentials
+from .files import digest
+from .home import Home
+from .process import NETWORK, Result, Runner
+from .step import Command, Step
+from .store import Store
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class Reporter:
+    """Told what a run does. This one shows nothing."""
+
+    def say(self, text: str) -> None:
+        pass
+
+    def progress(self, step: Step, doing: str, done: int, total: int, unit: str) -> None:
+        pass
+
+    def finished(self, step: Step, status: str, seconds: float) -> None:
+        pass
+
+
+@dataclass
+class Run:
+    """What all steps of one run share."""
+
+    home: Home
+    jobs: int
+    offline: bool = False
+    reporter: Reporter = field(default_factory=Reporter)
+
+    def __post_init__(self) -> None:
+        self.store = Store(self.home)
+        self.runner = Runner()
+        self.budget = threading.Semaphore(self.jobs)
+
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        """Exclude every other thread and process that uses this home and this name."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.home.state / "locks" / digest(name)[:32])
+        waited = 0
+        while not lock.is_locked:
+            self.runner.raise_if_stopped()
+            try:
+                lock.acquire(timeout=0.2)
+            except Timeout:
+                if (waited := waited + 1) == 10:
+                    self.reporter.say(f"Waiting for another run, which is busy with {name}")
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+class CommandFailed(Failed):
+    def __init__(self, command: Command, result: Result, log: Path) -> None:
+        self.result = result
+        super().__init__(
+            f"{Path(command.argv[0]).name} exited with status {result.status}:\n"
+            f"{result.first_error}\nLog: {log}"
+        )
+
+
+class Context:
+    def __init__(self, run: Run, step: Step) -> None:
+        self.shared = run
+        self.step = step
+        self.work, self.out = run.store.work(step), run.store.draft(step)
+        self.log_file = run.store.log(step)
+        self.notes: list[str] = []
+        """Shown in the summary, now and whenever the stored result is used."""
+        self._log_lock = threading.Lock()
+
+    def place(self, text: str) -> str:
+        """`text` with real folders for its placeholders."""
+        return self.shared.store.place(self.step, text)
+
+    def log(self, text: str) -> None:
+        with self._log_lock, self.log_file.open("a", encoding="utf-8", errors="replace") as file:
+            file.write(without_credentials(text).rstrip("\n") + "\n")
+
+    def progress(self, doing: str, done: int = 0, total: int = 0, unit: str = "units") -> None:
+        self.shared.runner.raise_if_stopped()
+        self.shared.reporter.progress(self.step, doing, done, total, unit)
+
+    def run(self, command: Command, *, network: bool = False, quiet: bool = False) -> Result:
+        """Run a command as one job, or outside the budget if it only waits for the network.
+
+        `quiet` keeps the output of a successful command out of the log.
+        """
+        command = command.map(self.place)
+        with nullcontext() if network else self.shared.budget:
+            start = time.monotonic()
+            result = self.shared.runner.run(command, NETWORK if network else ())
+        output = "" if quiet and not result.status else result.text
+        self.log(f"[{time.monotonic() - start:.2f} s] {command}\n{output}")
+        if result.status:
+            raise CommandFailed(command, result, self.log_file)
+        return result
+
+    def each(self, doing: str, work: Callable[[T], R], items: Collection[T]) -> list[R]:
+        """Do `work` on all items in parallel, starting them in order, until one fails."""
+        with ThreadPoolExecutor(self.shared.jobs) as pool:
+            futures = [pool.submit(work, item) for item in items]
+            try:
+                self._count(doing, (done.result() for done in as_completed(futures)), len(futures))
+            finally:
+                pool.shutdown(cancel_futures=True)
+        return [future.result() for future in futures]
+
+    def _count(self, doing: str, results: Iterable[object], total: int) -> None:
+        if total:
+            self.progress(doing, 0, total)
+        for done, _ in enumerate(results, 1):
+            self.progress(doing, done, total)

@@ -1,0 +1,110 @@
+"""Digests of values, files and trees, and writes that never leave half a file."""
+
+import hashlib
+import json
+import os
+import shutil
+import stat
+import time
+import uuid
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+# File systems round their timestamps. A file this young could change again and keep its own.
+SETTLED_NS = 2_000_000_000
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def file_digest(path: str | Path) -> str:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a free name beside `path`, and rename what was made there to `path` on success."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".draft-{uuid.uuid4().hex}")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        remove(draft)
+
+
+def write_json(path: Path, value: object) -> None:
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(value))
+
+
+def read_record(path: Path) -> Any:
+    """What `write_json` stored, or an empty mapping if it is absent or damaged."""
+    try:
+        return json.loads(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return {}
+
+
+def walk(root: str | Path, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Each file and link below `root`, with its relative name."""
+    with os.scandir(root) as entries:
+        for entry in sorted(entries, key=lambda entry: entry.name):
+            if entry.is_dir(follow_symlinks=False):
+                yield from walk(entry.path, f"{prefix}{entry.name}/")
+            else:
+                yield prefix + entry.name, entry
+
+
+class Digests:
+    """File digests, remembered for as long as the file's status is the same."""
+
+    def __init__(self, memory: Path) -> None:
+        self._memory = memory
+        self._known: dict[str, list[Any]] = read_record(memory)
+        self._changed = False
+
+    def of_file(self, path: str) -> str:
+        status = os.stat(path)  # noqa: PTH116 - called for every header of every unit
+        signature = [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
+        known = self._known.get(path)
+        if known and known[0] == signature:
+            return str(known[1])
+        value = file_digest(path)
+        if time.time_ns() - status.st_ctime_ns > SETTLED_NS:
+            self._known[path] = [signature, value]
+            self._changed = True
+        return value
+
+    def of_tree(self, root: Path, ignored: Collection[Path] = ()) -> str:
+        """A digest of names, contents and execute bits. Links count as what they point to."""
+        skip = {str(path) for path in ignored}
+        return digest(self._listing(str(root), skip, frozenset()))
+
+    def _listing(self, folder: str, skip: set[str], above: frozenset[int]) -> dict[str, object]:
+        listing: dict[str, object] = {}
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.name == ".git" or entry.path in skip:
+                    continue
+                if entry.is_file():
+                    executable = bool(entry.stat().st_mode & stat.S_IXUSR)
+                    listing[entry.name] = [self.of_file(entry.path), executable]
+                elif entry.is_dir() and (inode := entry.stat().st_ino) not in above:
+                    listing[entry.name] = self._listing(entry.path, skip, above | {inode})
+        return {name: content for name, content in listing.items() if content}
+
+    def save(self) -> None:
+        if self._changed:
+            write_json(self._memory, dict(self._known))

@@ -1,0 +1,49 @@
+"""The folders under NDKILN_HOME."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from .errors import BadRequest
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    def __post_init__(self) -> None:
+        if os.pathsep in str(self.root):
+            raise BadRequest(
+                f"NDKILN_HOME ({self.root}) contains {os.pathsep!r}, so the compilers in it "
+                "cannot be put on PATH. Choose another folder."
+            )
+
+    @classmethod
+    def from_environment(cls) -> "Home":
+        if chosen := os.environ.get("NDKILN_HOME"):
+            return cls(Path(chosen).expanduser().resolve())
+        from platformdirs import user_cache_path
+
+        return cls(user_cache_path("ndkiln").resolve())
+
+    @property
+    def downloads(self) -> Path:
+        """Laid out like a mirror: sha256/<digest> and git/<commit>."""
+        return self.root / "downloads"
+
+    @property
+    def store(self) -> Path:
+        return self.root / "store"
+
+    @property
+    def work(self) -> Path:
+        return self.root / "work"
+
+    @property
+    def logs(self) -> Path:
+        return self.root / "logs"
+
+    @property
+    def state(self) -> Path:
+        """Locks, indexes and remembered digests: all of it can be made again."""
+        return self.root / "state"

@@ -1,0 +1,29 @@
+"""How many jobs this process can afford."""
+
+import math
+import os
+from pathlib import Path
+
+BYTES_PER_JOB = 1536 * 2**20
+
+
+def default_jobs(cgroups: Path = Path("/sys/fs/cgroup"), proc: Path = Path("/proc/self")) -> int:
+    """The CPUs that the process may use, or fewer if its memory cannot feed them."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    limits: list[float] = [
+        len(affinity(0)) if affinity else os.cpu_count() or 1,
+        os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // BYTES_PER_JOB,
+    ]
+    own = [word[4:] for word in _words(proc / "cgroup") if word.startswith("0::/")]
+    for group in (group for name in own for group in (Path(name), *Path(name).parents)):
+        match _words(cgroups / group / "cpu.max"):
+            case [quota, period] if quota.isdigit():
+                limits.append(math.ceil(int(quota) / int(period)))
+        match _words(cgroups / group / "memory.max"):
+            case [size] if size.isdigit():
+                limits.append(int(size) // BYTES_PER_JOB)
+    return max(1, int(min(limits)))
+
+
+def _words(path: Path) -> list[str]:
+    return path.read_text().split() if path.is_file() else []

@@ -1,0 +1,110 @@
+"""Runs a plan: each step starts once its needs are there, and only if its result is wanted."""
+
+import time
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Literal
+
+from .context import Context, Run
+from .errors import Failed, Interrupted, KilnError
+from .explain import remember
+from .step import Step, in_order
+from .store import Entry
+
+
+@dataclass
+class Outcome:
+    step: Step
+    status: Literal["planned", "cached", "built", "failed", "skipped"]
+    entry: Entry | None = None
+    seconds: float = 0
+    error: KilnError | None = None
+
+
+def forecast(run: Run, goals: Sequence[Step]) -> list[Outcome]:
+    """What a run would do. Nothing is planned that only a cached step needs."""
+    steps = in_order(goals)
+    wanted = {goal.key for goal in goals}
+    outcomes = []
+    for step in reversed(steps):
+        if step.key not in wanted:
+            outcome = Outcome(step, "cached" if run.store.result(step).exists() else "skipped")
+        elif step.at and not step.action:
+            outcome = Outcome(step, "cached")
+        elif entry := run.store.find(step):
+            outcome = Outcome(step, "cached", entry)
+        else:
+            outcome = Outcome(step, "planned")
+            wanted |= {need.key for need in step.needs}
+        outcomes.append(outcome)
+    return outcomes[::-1]
+
+
+def execute(run: Run, outcomes: Sequence[Outcome]) -> None:
+    """Build the planned steps and update their outcomes. A failure stops only its dependants."""
+    planned = [outcome for outcome in outcomes if outcome.status == "planned"]
+    futures: dict[str, Future[bool]] = {}
+
+    def attempt(outcome: Outcome) -> bool:
+        waits = [futures[need.key].result() for need in outcome.step.needs if need.key in futures]
+        if not all(waits):
+            outcome.status = "skipped"
+            return False
+        start = time.monotonic()
+        try:
+            _obtain(run, outcome)
+        except KilnError as error:
+            outcome.status, outcome.error = "failed", error
+        except OSError as error:
+            outcome.status, outcome.error = "failed", Failed(str(error))
+        outcome.seconds = time.monotonic() - start
+        run.reporter.finished(outcome.step, outcome.status, outcome.seconds)
+        return outcome.error is None
+
+    with ThreadPoolExecutor(len(planned) or 1) as pool:
+        try:
+            for outcome in planned:
+                futures[outcome.step.key] = pool.submit(attempt, outcome)
+            for future in futures.values():
+                future.result()
+        except BaseException:
+            run.runner.stop()
+            raise
+
+
+def _obtain(run: Run, outcome: Outcome) -> None:
+    step = outcome.step
+    with run.lock(f"{step.label} {step.lineage[:16]}"), run.lock(f"{step.label} {step.key}"):
+        if entry := run.store.find(step):  # Another run built it while this one waited.
+            outcome.status, outcome.entry = "cached", entry
+            return
+        run.store.prepare(step)
+        context = Context(run, step)
+        context.progress("starting")
+        _build(context)
+        if run.runner.stopped.is_set():
+            raise Interrupted
+        if not step.at:
+            outcome.entry = run.store.commit(step, context.notes)
+            remember(run.home, step)
+        if not step.editables:
+            run.store.tidy(step)
+        outcome.status = "built"
+
+
+def _build(context: Context) -> None:
+    step = context.step
+    if step.action:
+        step.action(context)
+    else:
+        for command in step.commands:
+            context.run(command)
+    if absent := [pattern for pattern in step.outputs if not any(context.out.glob(pattern))]:
+        raise Failed(f"The build did not produce {', '.join(absent)}.\nLog: {context.log_file}")
+    if step.check:
+        context.progress("checking")
+        context.notes += step.check(context.out)
+    for tree in step.editables:
+        if tree.editable and not tree.editable.unchanged():
+            raise Failed(f"{tree.at} changed during the build. Run the task again.")

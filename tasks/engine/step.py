@@ -1,0 +1,127 @@
+"""The values that a plan is made of."""
+
+import re
+import shlex
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from .files import digest
+
+if TYPE_CHECKING:
+    from .context import Context
+
+
+def placeholder(name: str) -> str:
+    """Stands for a folder until a step runs. No user's text can hold one: arguments lack NUL."""
+    return f"\0{name}\0"
+
+
+PLACEHOLDER = re.compile("\0([^\0]*)\0")
+WORK = placeholder("work")
+OUT = placeholder("out")
+
+
+@dataclass(frozen=True)
+class Command:
+    argv: tuple[str, ...]
+    cwd: str = WORK
+    env: Mapping[str, str] = field(default_factory=dict)
+    """What the command sets. A PATH given here goes before the caller's."""
+
+    def map(self, change: Callable[[str], str]) -> "Command":
+        env = {name: change(value) for name, value in self.env.items()}
+        return Command(tuple(map(change, self.argv)), change(self.cwd), env)
+
+    def __str__(self) -> str:
+        settings = [
+            f"{name}={shlex.quote(value)}" + (':"$PATH"' if name == "PATH" else "")
+            for name, value in self.env.items()
+        ]
+        return " ".join([*settings, shlex.join(self.argv)])
+
+
+class Editable(Protocol):
+    """A folder that the user may change at any time."""
+
+    @property
+    def content(self) -> str: ...
+
+    def unchanged(self) -> bool: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    name: str
+    abi: str | None
+    inputs: Mapping[str, str]
+    """All that the result depends on, apart from commands and needs. No absolute paths."""
+    action: "Callable[[Context], None] | None" = None
+    """Fills `context.out`. Without one, the commands are run in order."""
+    needs: tuple["Step", ...] = ()
+    commands: tuple[Command, ...] = ()
+    outputs: tuple[str, ...] = ()
+    """Glob patterns of the libraries and programs. Each must match."""
+    check: Callable[[Path], list[str]] | None = None
+    """Judges the result before it is stored: raises, or returns notes for the summary."""
+    at: Path | None = None
+    """A result outside the store. It is the user's, or else `action` runs each time to keep it."""
+    editable: Editable | None = None
+    shareable: bool = True
+    """Whether its licence lets the result enter a cache that others read."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.abi})" if self.abi else self.name
+
+    @property
+    def stem(self) -> str:
+        return f"{self.name}-{self.abi}" if self.abi else self.name
+
+    @property
+    def folder(self) -> str:
+        """Stands for the result's folder in the commands of steps that need this one."""
+        return placeholder(self.stem)
+
+    @cached_property
+    def _own(self) -> dict[str, str]:
+        shown = (command.map(lambda s: PLACEHOLDER.sub(r"<\1>", s)) for command in self.commands)
+        commands = {f"command {n}": f"cd {c.cwd} && {c}" for n, c in enumerate(shown, 1)}
+        return {**self.inputs, **commands}
+
+    @cached_property
+    def facts(self) -> dict[str, str]:
+        """Everything that the key covers, by a name that --explain can show."""
+        content = {"content": self.editable.content} if self.editable else {}
+        return self._own | content | {need.label: need.key for need in self.needs}
+
+    @cached_property
+    def key(self) -> str:
+        return digest([self.name, self.abi, self.facts])
+
+    @cached_property
+    def lineage(self) -> str:
+        """Like the key, but the same across edits to a user's tree. It names the build folder."""
+        place = str(self.at) if self.editable else None
+        return digest([self.name, self.abi, self._own, place, [n.lineage for n in self.needs]])
+
+    @cached_property
+    def editables(self) -> list["Step"]:
+        return [step for step in in_order([self]) if step.editable]
+
+
+def in_order(goals: Iterable[Step]) -> list[Step]:
+    """The goals and all that they need, each once, and each after its needs."""
+    ordered: dict[str, Step] = {}
+
+    def visit(step: Step) -> None:
+        if step.key not in ordered:
+            for need in step.needs:
+                visit(need)
+            ordered[step.key] = step
+
+    for goal in goals:
+        visit(goal)
+    return list(ordered.values())

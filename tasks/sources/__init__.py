@@ -1,0 +1,1 @@
+"""Pins, and the fetching and unpacking of what they name."""

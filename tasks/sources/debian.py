@@ -1,0 +1,92 @@
+"""Upstream tarballs from Debian's source packages, through an apt of our own."""
+
+import os
+import platform
+import re
+import shutil
+from pathlib import Path
+
+from ..engine.context import CommandFailed, Context
+from ..engine.errors import Missing
+from ..engine.step import Command
+from .download import accept
+from .pins import Pin
+
+SUITES = ("bookworm", "trixie", "sid")
+HOOKS = ("Pre-Invoke", "Post-Invoke", "Post-Invoke-Success")
+KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
+
+
+def fetch_tarball(context: Context, pin: Pin, target: Path) -> None:
+    if not shutil.which("apt-get") or not KEYRING.exists():
+        raise Missing(
+            "Debian's sources need apt-get and the package debian-archive-keyring. Elsewhere, "
+            "set NDKILN_MIRROR to a folder that `fetch.all --to` wrote on a Debian machine."
+        )
+    try:
+        # A version moves from one suite to the next over the years.
+        for suite in dict.fromkeys(filter(None, (pin.suite, *SUITES))):
+            context.progress(f"reading Debian {suite}")
+            with context.shared.lock(f"the index of Debian {suite}"):
+                if _fetch_from(context, suite, pin, target):
+                    return
+    except CommandFailed as error:
+        raise Missing(f"Debian's mirror did not deliver {pin.debian}: {error}") from error
+    raise Missing(
+        f"Debian no longer has {pin.debian} {pin.version} (sha256 {pin.sha256}) in "
+        f"{', '.join(SUITES)}. Set NDKILN_MIRROR to a mirror that has it, or pin another version."
+    )
+
+
+def _fetch_from(context: Context, suite: str, pin: Pin, target: Path) -> bool:
+    options = _private_apt(context, suite)
+
+    def apt(program: str, *arguments: str) -> str:
+        command = Command((program, *options, *arguments))
+        return context.run(command, network=True).stdout.decode(errors="replace")
+
+    apt("apt-get", "update", "--error-on=any")
+    for record in apt("apt-cache", "showsrc", "--only-source", pin.debian).split("\n\n"):
+        file = re.search(rf"^ {pin.sha256} \d+ (\S+)$", record, re.MULTILINE)
+        version = re.search(r"^Version: (\S+)$", record, re.MULTILINE)
+        if file and version:
+            context.progress("downloading")
+            package = f"{pin.debian}={version[1]}"
+            apt("apt-get", "source", "--only-source", "--tar-only", "--download-only", package)
+            accept(context.work / file[1], target, pin.sha256, f"Debian's {file[1]}")
+            return True
+    return False
+
+
+def _private_apt(context: Context, suite: str) -> list[str]:
+    """Options that leave the system's lists untouched, and keep its proxy settings."""
+    root = context.shared.home.state / "apt" / suite
+    for folder in ("lists/partial", "cache/archives/partial", "empty"):
+        (root / folder).mkdir(parents=True, exist_ok=True)
+    line = f"deb-src [signed-by={KEYRING}] {_mirror(context)} {suite} main\n"
+    (root / "sources.list").write_text(line)
+    # A file, not options: only a file can clear the system's hooks.
+    (root / "apt.conf").write_text("".join(f"#clear APT::Update::{hook};\n" for hook in HOOKS))
+    settings = {
+        "Dir::Etc::sourcelist": root / "sources.list",
+        "Dir::Etc::sourceparts": root / "empty",
+        "Dir::State::lists": root / "lists",
+        "Dir::Cache": root / "cache",
+        "Acquire::Retries": 3,
+    }
+    return ["-q", "-c", str(root / "apt.conf"), *(f"-o{k}={v}" for k, v in settings.items())]
+
+
+def _mirror(context: Context) -> str:
+    """The mirror that this machine takes Debian's main archive from."""
+    if chosen := os.environ.get("NDKILN_DEBIAN_MIRROR"):
+        return chosen.strip()
+    system = platform.freedesktop_os_release()
+    if system["ID"] == "debian":
+        listing = ("--no-release-info", "--format", "$(RELEASE) $(COMPONENT) $(REPO_URI)")
+        targets = context.run(Command(("apt-get", "indextargets", *listing)), quiet=True).text
+        releases = (system.get("VERSION_CODENAME"), "stable", "testing", "unstable", "sid")
+        for release, *rest in map(str.split, targets.splitlines()):
+            if release in releases and rest[:1] == ["main"]:
+                return rest[1]
+    raise Missing("This machine's apt has no Debian mirror. Set NDKILN_DEBIAN_MIRROR to one's URL.")

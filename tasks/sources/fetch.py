@@ -1,0 +1,98 @@
+"""Gets what a pin names: from the downloads folder, the mirror, or upstream, in that order."""
+
+import os
+import shutil
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from ..engine.context import CommandFailed, Context
+from ..engine.errors import Failed, KilnError, Missing
+from ..engine.files import file_digest, remove, replacing
+from . import debian, git
+from .download import download
+from .pins import Pin
+from .unpack import unpack
+
+
+def mirror_url() -> str | None:
+    mirror = os.environ.get("NDKILN_MIRROR", "").strip().rstrip("/")
+    if mirror and "://" not in mirror:
+        return Path(mirror).expanduser().absolute().as_uri()
+    return mirror or None
+
+
+def obtain(context: Context, pin: Pin) -> Path:
+    """The pin's archive or repository, verified."""
+    target = context.shared.home.downloads / pin.address
+    with context.shared.lock(f"the download {pin.address}"):
+        if is_whole(context, pin, target):
+            return target
+        remove(target)
+        errors: list[KilnError] = []
+        for way in _ways(context, pin, target):
+            try:
+                way()
+            except (Missing, Failed) as error:
+                errors.append(error)
+            else:
+                return target
+    causes = [str(error) for error in errors]
+    if context.shared.offline:
+        causes.append(f"--offline forbids fetching it. A mirror would have it at {pin.address}.")
+    elif not errors or isinstance(errors[-1], Missing):
+        causes.append("Check the network, or set NDKILN_MIRROR to what `fetch.all --to` wrote.")
+    kind = Failed if any(isinstance(error, Failed) for error in errors) else Missing
+    raise kind("\n".join([f"Cannot get {pin}.", *causes]))
+
+
+def _ways(context: Context, pin: Pin, target: Path) -> list[Callable[[], None]]:
+    mirror = mirror_url()
+    urls = [url for url in (mirror and f"{mirror}/{pin.address}", pin.url, pin.git) if url]
+    if context.shared.offline:
+        urls = [url for url in urls if url.startswith(("file:", "/"))]
+    if pin.git:
+        return [partial(git.fetch_commit, context, url, pin, target) for url in urls]
+    ways: list[Callable[[], None]]
+    ways = [partial(download, context, url, target, pin.sha256) for url in urls]
+    if pin.debian and not context.shared.offline:
+        ways.append(partial(debian.fetch_tarball, context, pin, target))
+    return ways
+
+
+def is_whole(context: Context, pin: Pin, path: Path) -> bool:
+    if not pin.git:
+        return path.is_file() and file_digest(path) == pin.sha256
+    if not path.is_dir():
+        return False
+    try:
+        git.git(context, path, "--git-dir=.", "fsck", "--no-dangling", pin.commit)
+    except CommandFailed:
+        return False
+    return True
+
+
+def fetch_tree(context: Context, pin: Pin) -> None:
+    """Put the pin's files, patched, into the step's result."""
+    fetched = obtain(context, pin)
+    if pin.git:
+        git.check_out(context, fetched, pin.commit, context.out)
+    else:
+        scratch = context.work / "unpacked"
+        remove(scratch)
+        top = unpack(fetched, scratch, partial(context.progress, "unpacking", unit="B"))
+        top.replace(context.out)
+    for patch in pin.patches:
+        try:
+            git.git(context, context.out, "apply", "--ignore-whitespace", "--", str(patch))
+        except CommandFailed as error:
+            raise Failed(f"The patch {patch} does not apply to {pin}: {error}") from error
+
+
+def copy_to_mirror(context: Context, pin: Pin, mirror: Path) -> None:
+    target = mirror / pin.address
+    if not is_whole(context, pin, target):
+        fetched = obtain(context, pin)
+        remove(target)
+        with replacing(target) as draft:
+            (shutil.copytree if pin.git else shutil.copyfile)(fetched, draft)

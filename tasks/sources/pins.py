@@ -1,0 +1,167 @@
+"""Reads versions.toml, and the user's file that is laid over it."""
+
+import os
+import re
+import sys
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..engine.errors import BadRequest, Missing, unknown
+
+SHIPPED = Path(__file__).parent.parent / "versions.toml"
+MAX_BYTES = 2**20
+HOSTS = ("linux", "darwin")
+ORIGINS = {"url": "sha256", "git": "commit", "debian": "sha256"}
+TYPES = {
+    **dict.fromkeys([*ORIGINS, "sha256", "commit", "tag", "suite", "revision"], str),
+    **dict.fromkeys(["patches", "api"], list),
+    **dict.fromkeys(HOSTS, dict),
+}
+FORMS = {
+    "sha256": ("[0-9a-fA-F]{64}", "64 hexadecimal digits"),
+    "commit": ("[0-9a-fA-F]{40}", "40 hexadecimal digits"),
+    "debian": ("[a-z0-9][a-z0-9+.-]+", "the name of a Debian source package"),
+    "suite": ("[a-z][a-z-]*", "the name of a Debian suite"),
+    "url": ("(?:https?|file)://.+", "an http, https or file URL"),
+}
+TYPE_NAMES: dict[type, str] = {str: "a string in quotes", list: "a list", dict: "a table"}
+
+
+@dataclass(frozen=True)
+class Pin:
+    name: str
+    version: str
+    url: str = ""
+    git: str = ""
+    debian: str = ""
+    sha256: str = ""
+    commit: str = ""
+    tag: str = ""
+    suite: str = ""
+    patches: tuple[Path, ...] = ()
+    revision: str = ""
+    """An NDK's Pkg.Revision."""
+    api: tuple[int, ...] = ()
+    """An NDK's lowest and highest API level."""
+
+    @property
+    def address(self) -> str:
+        """Its place in a mirror."""
+        return f"git/{self.commit}" if self.git else f"sha256/{self.sha256}"
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.version}"
+
+
+@dataclass(frozen=True)
+class Pins:
+    default: str
+    profiles: Mapping[str, Mapping[str, str]]
+    sources: Mapping[str, Mapping[str, Mapping[str, Pin]]]
+    """By name, version and host."""
+
+    def profile(self, name: str | None) -> Mapping[str, str]:
+        name = name or self.default
+        if name not in self.profiles:
+            raise unknown("profile", name, self.profiles)
+        return self.profiles[name]
+
+    def pin(self, name: str, version: str) -> Pin:
+        versions = self.sources.get(name, {})
+        if version not in versions:
+            raise unknown(f"{name} version", version, versions)
+        if sys.platform not in versions[version]:
+            raise Missing(f"{name} {version} has no download for this host ({sys.platform}).")
+        return versions[version][sys.platform]
+
+
+def load_pins() -> Pins:
+    overlay = os.environ.get("NDKILN_VERSIONS")
+    pins = _read(SHIPPED, Pins("", {}, {}))
+    return _read(Path(overlay).expanduser().absolute(), pins) if overlay else pins
+
+
+def read_text(path: Path, what: str) -> str:
+    """A small file that a user wrote."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise BadRequest(f"The {what} {path} is larger than the limit of 1 MiB.")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise BadRequest(f"Cannot read the {what} {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise BadRequest(f"The {what} {path} is not UTF-8. Save it as UTF-8.") from error
+
+
+def _read(path: Path, base: Pins) -> Pins:
+    """Profiles are laid over `base` key by key. A source's version replaces the one there."""
+    text = read_text(path, "pins file")
+    try:
+        data = tomllib.loads(text)
+        _check_keys(data, {"default": str, "profiles": dict, "sources": dict}, "the top level")
+        profiles, sources = dict(base.profiles), dict(base.sources)
+        for name, versions in _entries(data.get("sources", {}), dict, "sources"):
+            sources[name] = dict(sources.get(name, {})) | {
+                version: _by_host(name, version, table, path.parent)
+                for version, table in _entries(versions, dict, f"sources.{name}")
+            }
+        for name, table in _entries(data.get("profiles", {}), dict, "profiles"):
+            for source, version in _entries(table, str, f'profiles."{name}"'):
+                if source not in sources:
+                    raise unknown(f"source in profile {name}:", source, sources)
+                if version not in sources[source]:
+                    raise unknown(f"{source} version in profile {name}:", version, sources[source])
+            profiles[name] = {**profiles.get(name, {}), **table}
+        pins = Pins(data.get("default", base.default), profiles, sources)
+        pins.profile(None)
+    except (tomllib.TOMLDecodeError, BadRequest, RecursionError) as error:
+        raise BadRequest(f"In {path}: {error}") from error
+    return pins
+
+
+def _entries(table: Mapping[str, Any], kind: type, where: str) -> list[tuple[str, Any]]:
+    _check_keys(table, dict.fromkeys(table, kind), where)
+    for key in table:
+        if not re.fullmatch(r"\w[\w.+~-]*", key):
+            raise BadRequest(f"{key!r} in {where} may hold only letters, digits and . + ~ - _")
+    return list(table.items())
+
+
+def _check_keys(table: Mapping[str, Any], types: Mapping[str, type], where: str) -> None:
+    for key, value in table.items():
+        if key[:1].isdigit() and isinstance(value, dict) and types.get(key) is not dict:
+            raise BadRequest(f'Put a name with dots in quotes ("24.02"): see {where}.{key}')
+        if key not in types:
+            raise unknown(f"key in {where}:", key, types)
+        if not isinstance(value, types[key]):
+            raise BadRequest(f"{key} in {where} must be {TYPE_NAMES[types[key]]}, not {value!r}.")
+
+
+def _by_host(name: str, version: str, table: Mapping[str, Any], folder: Path) -> dict[str, Pin]:
+    where = f'sources.{name}."{version}"'
+    _check_keys(table, TYPES, where)
+    common = {key: value for key, value in table.items() if key not in HOSTS}
+    for host in table.keys() & HOSTS:
+        _check_keys(table[host], {"url": str, "sha256": str}, f"{where}.{host}")
+    hosts = HOSTS if common.keys() & ORIGINS or common == table else table.keys() & HOSTS
+    return {h: _pin(name, version, common | table.get(h, {}), folder, where) for h in hosts}
+
+
+def _pin(name: str, version: str, table: dict[str, Any], folder: Path, where: str) -> Pin:
+    origins = table.keys() & ORIGINS
+    if len(origins) != 1 or table.keys() & ORIGINS.values() != {ORIGINS[origins.pop()]}:
+        raise BadRequest(f"{where} needs url and sha256, or git and commit, or debian and sha256.")
+    for key, (pattern, meaning) in FORMS.items():
+        if key in table and not re.fullmatch(pattern, table[key]):
+            raise BadRequest(f"{key} in {where} must be {meaning}, not {table[key]!r}.")
+    if not all(isinstance(patch, str) for patch in table.get("patches", [])):
+        raise BadRequest(f"patches in {where} must be a list of file names.")
+    if [type(level) for level in table.get("api", [0, 0])] != [int, int]:
+        raise BadRequest(f"api in {where} must be two numbers: the lowest and highest level.")
+    table |= {key: table[key].lower() for key in table.keys() & ORIGINS.values()}
+    table["patches"] = tuple(folder / patch for patch in table.get("patches", []))
+    table["api"] = tuple(table.get("api", []))
+    return Pin(name, version, **table)

@@ -1,0 +1,1 @@
+"""The ABI table and the compilers for each ABI."""

@@ -1,0 +1,137 @@
+"""The Android NDK: an installed copy of the pinned release, a download, or the user's folder."""
+
+import json
+import os
+import platform
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from ..engine.context import Context
+from ..engine.errors import BadRequest, Missing
+from ..engine.files import file_digest
+from ..engine.step import Step
+from ..sources.pins import Pin
+from ..sources.steps import pin_inputs
+from .abis import Abi
+from .toolchain import PAGE_FLAGS, Toolchain
+
+LLVM = f"toolchains/llvm/prebuilt/{sys.platform}-x86_64"  # Also on Apple silicon.
+TOOLS = ("llvm-ar", "llvm-ranlib")
+RUNTIME = "libc++_shared.so"
+OLDEST = 22  # The first whose clang can keep the build folder's path out of what it writes.
+LOWEST_64_BIT_API = 21
+LICENCE = (
+    "The Android NDK is under the Android SDK License Agreement, "
+    "https://developer.android.com/studio/terms\n"
+    "By using this download you accept it. It does not let you redistribute the NDK."
+)
+
+
+@dataclass(frozen=True)
+class Ndk:
+    name: str
+    step: Step
+    major: int | None
+    api_range: Sequence[int]
+    """The lowest and highest level, where known without a download."""
+    pin: Pin | None = None
+
+    def toolchain(self, abi: Abi, api: int) -> Toolchain:
+        if self.major and self.major < OLDEST:
+            raise BadRequest(f"NDK {self.name} is too old. Use r{OLDEST} or later.")
+        _check_api(self.name, abi, api, self.api_range)
+        llvm = f"{self.step.folder}/{LLVM}"
+        prefix = f"{abi.triple}{api}-"
+        runtime = {RUNTIME: f"{llvm}/sysroot/usr/lib/{abi.sysroot_triple}/{RUNTIME}"}
+
+        def prepare(context: Context) -> None:
+            root = Path(context.place(self.step.folder))
+            if sys.platform == "linux" and platform.machine() != "x86_64":
+                raise Missing("The NDK's Linux compilers run only on x86_64. Build on such a host.")
+            _check_api(self.name, abi, api, _api_range(root))
+            tools = [f"{llvm}/bin/{tool}" for tool in (f"{prefix}clang++", *TOOLS)]
+            for path in map(context.place, [*tools, *runtime.values()]):
+                if not Path(path).is_file():
+                    raise Missing(f"The NDK at {root} is incomplete: {path} is missing.")
+
+        return Toolchain(abi, api, self.step, f"{llvm}/bin", prefix, PAGE_FLAGS, prepare, runtime)
+
+
+def pinned_ndk(pin: Pin) -> Ndk:
+    """An installed copy has the download's key, so that machines agree."""
+    at = None if pin.patches else find_installed(pin.revision)
+    download = None if at else partial(_download, pin)
+    step = Step("ndk", None, pin_inputs(pin), download, at=at, shareable=False)
+    number = re.match(r"r?(\d+)", pin.revision or pin.version)
+    return Ndk(pin.version, step, int(number[1]) if number else None, pin.api, pin)
+
+
+def ndk_at(folder: Path) -> Ndk:
+    revision = read_revision(folder)
+    if not revision:
+        raise Missing(f"{folder} is not an NDK: it has no source.properties with a Pkg.Revision.")
+    inputs = {"revision": revision}
+    if (clang := folder / LLVM / "bin/clang").is_file():
+        inputs["clang"] = file_digest(clang)
+    step = Step("ndk", None, inputs, at=folder, shareable=False)
+    return Ndk(revision, step, int(revision.split(".")[0]), _api_range(folder))
+
+
+def read_revision(folder: Path) -> str | None:
+    try:
+        text = (folder / "source.properties").read_text(errors="replace")
+    except OSError:
+        return None
+    found = re.search(r"^Pkg\.Revision\s*=\s*(\d+\.\S+)", text, re.MULTILINE)
+    return found[1] if found else None
+
+
+def find_installed(revision: str) -> Path | None:
+    copies = (folder for folder in _usual_places(revision) if read_revision(folder) == revision)
+    return next((folder.resolve() for folder in copies if (folder / LLVM).is_dir()), None)
+
+
+def _usual_places(revision: str) -> Iterator[Path]:
+    def named_by(*variables: str) -> list[Path]:
+        return [Path(os.environ[name]) for name in variables if os.environ.get(name)]
+
+    yield from named_by("ANDROID_NDK_ROOT", "ANDROID_NDK_HOME", "ANDROID_NDK")
+    usual = [Path.home() / "Android/Sdk", Path.home() / "Library/Android/sdk"]
+    for sdk in (*named_by("ANDROID_HOME", "ANDROID_SDK_ROOT"), *usual):
+        yield sdk / "ndk" / revision
+        yield sdk / "ndk-bundle"
+
+
+def _download(pin: Pin, context: Context) -> None:
+    from ..sources.fetch import fetch_tree
+
+    context.shared.reporter.say(LICENCE)
+    fetch_tree(context, pin)
+    found = read_revision(context.out)
+    if not found or found != (pin.revision or found):
+        raise BadRequest(
+            f"The archive pinned as {pin} has Pkg.Revision {found or '(none)'}, "
+            f"but should be an NDK of revision {pin.revision or '(any)'}. Check the pin."
+        )
+
+
+def _api_range(root: Path) -> tuple[int, ...]:
+    file = root / "meta/platforms.json"
+    if not file.is_file():
+        return ()
+    levels = json.loads(file.read_bytes())
+    return levels["min"], levels["max"]
+
+
+def _check_api(ndk: str, abi: Abi, api: int, levels: Sequence[int]) -> None:
+    if levels:
+        lowest = max(levels[0], LOWEST_64_BIT_API if abi.bits == 64 else 0)
+        if not lowest <= api <= levels[1]:
+            raise BadRequest(
+                f"NDK {ndk} has API levels {lowest} to {levels[1]} for {abi.name}, not {api}. "
+                "Choose another --api or --ndk."
+            )

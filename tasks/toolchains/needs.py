@@ -1,0 +1,57 @@
+"""The programs and libraries that tasks take from the machine, and how to get each."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+# Clang 14 is the compiler of NDK r25. Distributions may install a release by its number alone.
+LLVM_SUFFIXES = ("-14", "", *(f"-{release}" for release in range(30, 14, -1)))
+
+
+@dataclass(frozen=True)
+class Need:
+    name: str
+    package: str
+    """Debian's."""
+    programs: tuple[str, ...] = ()
+    """Any of these on PATH satisfies it."""
+    pattern: str = ""
+    """Or a file that matches this, below /usr."""
+
+    def find(self) -> Path | None:
+        if self.pattern:
+            return max(Path("/usr").glob(self.pattern), default=None)
+        return next((Path(found) for found in map(shutil.which, self.programs) if found), None)
+
+
+def _llvm(program: str, package: str) -> Need:
+    return Need(program, package, tuple(program + suffix for suffix in LLVM_SUFFIXES))
+
+
+GIT = Need("git", "git", ("git",))
+CLANG = _llvm("clang", "clang")
+LLD = _llvm("ld.lld", "lld")
+LLVM_TOOLS = _llvm("llvm-ar", "llvm")
+HOST_LIBRARIES = Need("the C++ library", "g++", pattern="include/c++/*/cstddef")
+CROSS_LIBRARIES = Need(
+    "the AArch64 C++ library",
+    "g++-aarch64-linux-gnu",
+    pattern="aarch64-linux-gnu/include/c++/*/cstddef",
+)
+QEMU = Need("qemu-aarch64", "qemu-user", ("qemu-aarch64", "qemu-aarch64-static"))
+APT = Need("apt-get", "apt", ("apt-get",))
+DEBIAN_KEYS = Need(
+    "Debian's archive keys",
+    "debian-archive-keyring",
+    pattern="share/keyrings/debian-archive-keyring.gpg",
+)
+
+
+def install_line(needs: Iterable[Need]) -> str:
+    packages = " ".join(dict.fromkeys(need.package for need in needs))
+    if sys.platform == "darwin":
+        return f"brew install {packages}"
+    return f"{'sudo ' if os.geteuid() else ''}apt-get install {packages}"
