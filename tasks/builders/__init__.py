@@ -1,0 +1,1 @@
+"""Drivers for upstream build systems."""

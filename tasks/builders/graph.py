@@ -1,0 +1,80 @@
+"""What an upstream build system would run: its compilations and its links."""
+
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from ..engine.step import Command
+
+CXX_SUFFIXES = (".cpp", ".cc", ".cxx")
+GENERATED = "merged"
+"""The folder, within the build folder, of the files that include the sources."""
+
+
+@dataclass(frozen=True)
+class Compile:
+    compiler: tuple[str, ...]
+    """The program and its flags, without the source and the output."""
+    source: str
+    object: str
+
+    @property
+    def is_cxx(self) -> bool:
+        return PurePath(self.source).suffix in CXX_SUFFIXES
+
+
+@dataclass(frozen=True)
+class Link:
+    """The commands that make one archive, shared library or program."""
+
+    target: str
+    commands: tuple[tuple[str, ...], ...]
+    inputs: tuple[str, ...]
+    aliases: tuple[str, ...] = ()
+    """The other names of a versioned library."""
+
+    @property
+    def is_archive(self) -> bool:
+        return self.target.endswith(".a")
+
+    @property
+    def is_library(self) -> bool:
+        return self.is_archive or ".so" in PurePath(self.target).suffixes
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Relative paths start at the step's build folder."""
+
+    env: dict[str, str]
+    compiles: tuple[Compile, ...]
+    links: tuple[Link, ...]
+
+    def command(self, *argv: str) -> Command:
+        return Command(argv, env=self.env)
+
+
+@dataclass(frozen=True)
+class Precompiled:
+    """Headers that are parsed once for many units."""
+
+    compiler: tuple[str, ...]
+    includes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Unit:
+    """One run of the compiler."""
+
+    members: tuple[Compile, ...]
+    includes: tuple[str, ...] = ()
+    """What the members include. It goes first, so that no header sees a member's text."""
+    precompiled: Precompiled | None = None
+    cost: int = 0
+    """An estimate of its time, in no particular unit."""
+
+    @property
+    def is_plain(self) -> bool:
+        return len(self.members) == 1 and not self.precompiled
+
+    def separately(self) -> list["Unit"]:
+        return [Unit((member,)) for member in self.members]

@@ -1,0 +1,50 @@
+"""Runs a compiler only if its command, or the content of a file that it read, has changed."""
+
+import os
+import re
+import time
+from collections.abc import Sequence
+
+from ..engine.context import Context
+from ..engine.files import Digests, digest, read_record, write_json
+from .graph import Graph
+
+_DEPENDENCY = re.compile(r"(?:[^\s\\]|\\.)+")
+
+
+class Incremental:
+    def __init__(self, context: Context, graph: Graph) -> None:
+        self._context, self._graph = context, graph
+        self._digests = Digests(context.work / "digests.json")
+
+    def compile(self, argv: Sequence[str], output: str, also_reads: Sequence[str] = ()) -> None:
+        path = self._context.work / output
+        stamp, depfile = (path.with_name(path.name + suffix) for suffix in (".stamp", ".d"))
+        record = read_record(stamp)
+        if record and record["state"] == self._state(argv, output, record["reads"]):
+            return
+        stamp.unlink(missing_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        depfile.write_text("")  # Plain assembly does not get one.
+        start = time.time_ns()
+        tracking = ("-MD", "-MF", f"{output}.d", "-MT", "object")
+        self._context.run(self._graph.command(*argv, *tracking, "-o", output))
+        words = _DEPENDENCY.findall(os.fsdecode(depfile.read_bytes()))[1:]
+        reads = [re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words]
+        reads += also_reads
+        state = self._state(argv, output, reads)
+        # If a file changed after the compiler started, its digest may not be of what was read.
+        if state and all(os.stat(self._path(name)).st_ctime_ns < start for name in reads):  # noqa: PTH116
+            write_json(stamp, {"reads": reads, "state": state})
+
+    def _state(self, argv: Sequence[str], output: str, reads: Sequence[str]) -> str | None:
+        try:
+            return digest([argv, [self._digests.of_file(self._path(n)) for n in (output, *reads)]])
+        except OSError:
+            return None
+
+    def _path(self, name: str) -> str:
+        return name if name.startswith("/") else f"{self._context.work}/{name}"
+
+    def save(self) -> None:
+        self._digests.save()

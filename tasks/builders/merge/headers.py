@@ -1,0 +1,109 @@
+"""Chooses sets of headers to precompile, and the sources that use each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .rules import Candidate, Rules
+from .survey import Piece, union
+
+# Precompiling costs about as much as parsing the same text this many times.
+COST = 2.5
+# What a user pays, as a share of parsing it, for precompiled text that it would not have included.
+BURDEN = 0.15
+# In bits of a set of pieces: a saving that is smaller is not worth a compiler run.
+LEAST_SAVING = 100
+SEEDS = 6
+
+Includes = dict[Piece, str]
+
+
+@dataclass(frozen=True)
+class HeaderSet:
+    includes: Includes
+    pieces: int
+    users: list[Candidate]
+
+    def saving(self, user: Candidate) -> float:
+        shared = (user.piece.closure & self.pieces).bit_count()
+        return shared - BURDEN * (self.pieces.bit_count() - shared)
+
+
+def choose_headers(rules: Rules) -> dict[Candidate, HeaderSet]:
+    """Add the set that saves most, given the sets so far, until none is worth its cost."""
+    spellings = {header: text for c in rules.candidates for header, text in c.includes.items()}
+    users = {h: [c for c in rules.candidates if c.piece.closure & h.bits] for h in spellings}
+    shared = [header for header in spellings if len(users[header]) > COST]
+    bundles = _bundles(rules.candidates, spellings)
+    chosen: dict[Candidate, HeaderSet] = {}
+    saved: dict[Candidate, float] = dict.fromkeys(rules.candidates, 0)
+
+    def unparsed(header: Piece) -> float:
+        covered = (chosen[c].pieces if c in chosen else 0 for c in users[header])
+        sizes = [(header.closure & ~pieces).bit_count() for pieces in covered]
+        return sum(sizes) - COST * header.closure.bit_count()
+
+    def gain(headers: HeaderSet) -> float:
+        better = (max(0, headers.saving(user) - saved[user]) for user in headers.users)
+        return sum(better) - COST * headers.pieces.bit_count()
+
+    seeds = list(shared)
+    while seeds:
+        seeds.sort(key=unparsed, reverse=True)
+        order = sorted(shared, key=lambda header: -len(users[header]))
+        trials = [
+            _grow(rules, [bundles[header] for header in (seed, *order)], users[seed], saved)
+            for seed in seeds[:SEEDS]
+        ]
+        best = max(trials, key=gain)
+        if gain(best) < LEAST_SAVING:
+            break
+        for user in best.users:
+            if best.saving(user) > saved[user]:
+                chosen[user], saved[user] = best, best.saving(user)
+        del seeds[trials.index(best)]
+    return chosen
+
+
+def _bundles(candidates: Sequence[Candidate], spellings: Includes) -> dict[Piece, Includes]:
+    """Each header after those that always precede it, since it may not compile without them."""
+    preceding = dict.fromkeys(spellings, -1)
+    for candidate in candidates:
+        seen = 0
+        for header in candidate.piece.includes:
+            if header in preceding:
+                preceding[header] &= 0 if header.system else seen
+            seen |= header.closure
+    in_order = sorted(spellings, key=lambda header: header.after)
+    return {
+        header: {h: spellings[h] for h in (*(h for h in in_order if h.bits & before), header)}
+        for header, before in preceding.items()
+    }
+
+
+def _grow(
+    rules: Rules,
+    bundles: Sequence[Includes],
+    users: list[Candidate],
+    saved: dict[Candidate, float],
+) -> HeaderSet:
+    """Take each header in turn if it saves more than it costs, and than the users that it loses."""
+    includes: Includes = {}
+    pieces = 0
+    barred = {user: user.shuns | rules.emitting & ~user.piece.closure for user in users}
+    worth = dict.fromkeys(users, 0.0)
+    for bundle in bundles:
+        new = union(header.closure for header in bundle) & ~pieces
+        if not new or rules.macros.read(bundle, pieces) is None:
+            continue
+        size = new.bit_count()
+        after = {
+            user: value + (1 + BURDEN) * (user.piece.closure & new).bit_count() - BURDEN * size
+            for user, value in worth.items()
+            if not barred[user] & new
+        }
+        lost = sum(max(0, worth[user] - saved[user]) for user in worth.keys() - after.keys())
+        won = sum(value - worth[user] for user, value in after.items())
+        if not includes or won - lost > COST * size:
+            includes, pieces, worth = includes | bundle, pieces | new, after
+    fitting = [u for u in worth if rules.macros.allow(u.piece.includes, [u.piece], pieces)]
+    return HeaderSet(includes, pieces, fitting)

@@ -1,0 +1,103 @@
+"""Whether each file would see the same macros as it did in the survey."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from .survey import Piece, Survey, union
+from .text import RAW_STRING, WORD, code_only
+
+_SETTING = re.compile(rf"{RAW_STRING}|\n#(define|undef) (\w+)(.*)")
+_UNDEFINED = "\n"
+
+
+class Macros:
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        # By name and meaning: the pieces that leave a macro with that meaning.
+        self._setters: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
+        for piece in survey.pieces:
+            if not piece.is_source:
+                self._add_header(piece)
+        for name in [name for name, found in self._setters.items() if set(found) == {_UNDEFINED}]:
+            del self._setters[name]
+        for source in survey.sources:
+            for name in survey.written(source).sets & self._setters.keys():
+                self._setters[name][f"set by {source.path}"] |= source.bits
+        project = union(piece.bits for piece in survey.pieces if not piece.system)
+        self._names = frozenset(self._setters)
+        self._project_names = frozenset(
+            name for name, setters in self._setters.items() if union(setters.values()) & project
+        )
+        self._mentions = {piece: self._mentioned_by(piece) for piece in survey.pieces}
+        # For each piece: the sets of pieces, none included by it, that set a macro it mentions.
+        self._foreign = {
+            piece: {
+                setters
+                for name in self._mentions[piece] & self._names
+                for setters in self._setters[name].values()
+                if not setters & piece.closure and (setters & project or not piece.system)
+            }
+            for piece in survey.pieces
+        }
+        self._sensitive = union(piece.bits for piece, sets in self._foreign.items() if sets)
+
+    def _add_header(self, header: Piece) -> None:
+        first: dict[str, str] = {}
+        last: dict[str, str] = {}
+        for _, directive, name, body in _SETTING.findall(header.text):
+            first.setdefault(name, directive)
+            last[name] = body if directive == "define" else _UNDEFINED
+        for name, body in last.items():
+            temporary = first[name] == "define" and body == _UNDEFINED
+            if name and not temporary and body.strip() != name:
+                self._setters[name][body] |= header.bits
+
+    def _mentioned_by(self, piece: Piece) -> frozenset[str]:
+        """Its words, and the words of the macros that they could expand to."""
+        words = self._survey.written(piece).words
+        if piece.system:  # System headers are made to be included in any order.
+            return words & self._project_names
+        found, new = set(words), set(words & self._names)
+        while new:
+            inner = {word for name in new for word in self._words_of(name)} - found
+            found |= inner
+            new = inner & self._names
+        return frozenset(found)
+
+    def _words_of(self, name: str) -> Iterable[str]:
+        for body in self._setters[name]:
+            parameters = WORD.findall(body.partition(")")[0]) if body.startswith("(") else []
+            yield from set(WORD.findall(code_only(body))).difference(parameters)
+
+    def leaks(self, source: Piece, into: Piece) -> bool:
+        """Whether one source sets a macro that another could pick up."""
+        return not self._survey.written(source).sets.isdisjoint(self._mentions[into])
+
+    def read(self, headers: Iterable[Piece], before: int = 0) -> int | None:
+        """Follow includes as the preprocessor would, and return all that has then been read.
+
+        Return None if a header would meet other macros than it did in the survey.
+        """
+        seen = before
+        stack = list(headers)[::-1]
+        while stack:
+            piece = stack.pop()
+            if piece.bits & seen:
+                continue
+            if not piece.closure & self._sensitive & ~seen:
+                seen |= piece.closure
+            elif self.agrees(piece, seen):
+                seen |= piece.bits
+                stack += reversed(piece.includes)
+            else:
+                return None
+        return seen
+
+    def agrees(self, piece: Piece, seen: int) -> bool:
+        """Whether the piece, read after the pieces `seen`, meets the macros that it met before."""
+        return all(bool(sets & seen) == bool(sets & piece.after) for sets in self._foreign[piece])
+
+    def allow(self, headers: Iterable[Piece], sources: Iterable[Piece], before: int = 0) -> bool:
+        seen = self.read(headers, before)
+        return seen is not None and all(self.agrees(source, seen) for source in sources)

@@ -1,0 +1,104 @@
+"""Turns a build's compilations into units."""
+
+import os
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+
+from ...engine.context import CommandFailed, Context
+from ...engine.files import digest
+from ..graph import GENERATED, Compile, Graph, Link, Precompiled, Unit
+from .headers import HeaderSet, choose_headers
+from .rules import Candidate, Rules
+from .startup import startup_code
+from .survey import FLAGS, Survey, survey_text, written
+
+# These bound a compiler's memory, the wait for the last unit, and the rebuild after one edit.
+MAX_FILES = 24
+MAX_SURVEYS = 3
+
+
+def plan_units(context: Context, graph: Graph) -> list[Unit]:
+    consumers: dict[str, list[Link]] = defaultdict(list)
+    for link in graph.links:
+        for name in link.inputs:
+            consumers[name].append(link)
+    by_flags: dict[tuple[str, ...], dict[str, Compile]] = defaultdict(dict)
+    for compilation in graph.compiles:
+        if _may_be_included(context, compilation):
+            by_flags[compilation.compiler].setdefault(compilation.source, compilation)
+    units: list[Unit] = []
+    for pending in by_flags.values():
+        for _ in range(MAX_SURVEYS):
+            if len(pending) < 2 or not (survey := _survey(context, graph, list(pending.values()))):
+                break
+            with context.shared.budget:
+                context.progress("grouping files")
+                rules = Rules(survey)
+                compiles = dict(zip(survey.sources, pending.values(), strict=True))
+                members = {candidate: compiles[candidate.piece] for candidate in rules.candidates}
+                units += _units(rules, members, consumers)
+            pending = {compiles[piece].source: compiles[piece] for piece in rules.misread}
+    placed = {member for unit in units for member in unit.members}
+    return [*(Unit((c,)) for c in graph.compiles if c not in placed), *units]
+
+
+def _may_be_included(context: Context, compilation: Compile) -> bool:
+    path = context.work / compilation.source
+    if (
+        not compilation.is_cxx
+        or not path.is_file()
+        or not {'"', "\n"}.isdisjoint(compilation.source)
+    ):
+        return False
+    # Text that the flags add would come between the precompiled headers and the source.
+    if any(flag.startswith(("-include", "-imacros", "--include")) for flag in compilation.compiler):
+        return False
+    source = written(str(path))
+    return not (source.configures_headers or source.positional)
+
+
+def _survey(context: Context, graph: Graph, compiles: Sequence[Compile]) -> Survey | None:
+    context.progress("reading the sources")
+    sources = [compilation.source for compilation in compiles]
+    name = f"{GENERATED}/survey-{digest(compiles[0].compiler)[:8]}.cpp"
+    (context.work / GENERATED).mkdir(exist_ok=True)
+    (context.work / name).write_bytes(os.fsencode(survey_text(context.work, sources)))
+    try:
+        result = context.run(graph.command(*compiles[0].compiler, *FLAGS, name), quiet=True)
+    except CommandFailed:
+        context.log("These sources cannot be read together, so each is compiled on its own.")
+        return None
+    return Survey(context.work, sources, result.stdout, result.stderr)
+
+
+def _units(
+    rules: Rules, compiles: Mapping[Candidate, Compile], consumers: Mapping[str, list[Link]]
+) -> Iterator[Unit]:
+    headers = choose_headers(rules)
+    startup = startup_code(rules.facts)
+    alike: dict[Hashable, list[list[Candidate]]] = defaultdict(list)
+    for candidate in sorted(compiles, key=lambda candidate: compiles[candidate].source):
+        links = consumers[compiles[candidate].object]
+        brings = startup[candidate.piece] if any(link.is_archive for link in links) else 0
+        header_set = headers.get(candidate)
+        groups = alike[id(header_set), brings, candidate.kind, *(link.target for link in links)]
+        if group := next((g for g in groups if _fits(rules, g, candidate, header_set)), None):
+            group.append(candidate)
+        else:
+            groups.append([candidate])
+    for group in (group for groups in alike.values() for group in groups):
+        members = tuple(compiles[candidate] for candidate in group)
+        includes = dict.fromkeys(t for m in group for t in m.includes.values() if len(group) > 1)
+        precompiled = None
+        if header_set := headers.get(group[0]):
+            precompiled = Precompiled(members[0].compiler, tuple(header_set.includes.values()))
+        cost = sum(len(member.piece.text) for member in group)
+        yield Unit(members, tuple(includes), precompiled, cost)
+
+
+def _fits(rules: Rules, group: list[Candidate], new: Candidate, headers: HeaderSet | None) -> bool:
+    if len(group) >= MAX_FILES or not all(rules.may_merge(new, member) for member in group):
+        return False
+    sources = [member.piece for member in (*group, new)]
+    includes = (header for source in sources for header in source.includes)
+    return rules.macros.allow(includes, sources, headers.pieces if headers else 0)

@@ -1,0 +1,120 @@
+"""The rules that keep files apart, applied to one survey."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+
+from .facts import Facts, read_facts
+from .macros import Macros
+from .names import Names
+from .survey import Piece, Survey, union
+
+
+@dataclass(eq=False)
+class Candidate:
+    """A source that may be compiled together with text that it does not include."""
+
+    piece: Piece
+    includes: dict[Piece, str]
+    """The headers that it includes and that may be named again before it."""
+    shuns: int
+    """The pieces that it must not see."""
+    kind: Hashable
+    """Only sources of one kind may be merged."""
+
+
+class Rules:
+    def __init__(self, survey: Survey) -> None:
+        self.macros = Macros(survey)
+        self.facts = {piece: read_facts(piece.text, piece.system) for piece in survey.pieces}
+        project = {piece: fact for piece, fact in self.facts.items() if not piece.system}
+        self.emitting = union(p.bits for p, fact in project.items() if _emits(fact))
+        """Files that add code or data to every object that includes them."""
+        self._stateful = union(p.bits for p, fact in project.items() if _has_state(fact))
+        self._directing = [piece for piece, fact in project.items() if fact.directives]
+        self._pervasive = union(
+            piece.bits
+            for piece, fact in project.items()
+            if fact.lasting_pragma or (fact.directives and not piece.is_source)
+        )
+        self._textual = union(piece.bits for piece in project if self._is_textual(piece))
+        # Naming one of these a second time would repeat its declarations.
+        self._unguarded = union(
+            piece.bits
+            for piece, fact in project.items()
+            if fact.declarations and not piece.is_source and not survey.written(piece).guarded
+        )
+        self._repeated = union(p.bits for p in project if p.times_read > 1) & self._unguarded
+        self.misread: list[Piece] = []
+        """Sources that met other macros in the survey than they do alone."""
+        self.alone: list[Piece] = []
+        """Sources that must be compiled exactly as upstream does."""
+        sound = []
+        for source in survey.sources:
+            if not self.macros.allow(source.includes, [source]):
+                self.misread.append(source)
+            elif self._must_be_alone(source):
+                self.alone.append(source)
+            else:
+                sound.append(source)
+        self.candidates = [self._candidate(survey, source) for source in sound]
+        self.threats = list(Names(self.facts, sound).threats())
+        for threat in self.threats:
+            for number in _members(threat.sources):
+                self.candidates[number].shuns |= threat.pieces
+
+    def _is_textual(self, piece: Piece) -> bool:
+        """Whether its meaning, or that of a file it includes, depends on where it is included."""
+        fact = self.facts[piece]
+        in_c = union(piece.includes[n].closure for n in fact.c_includes if not fact.nested_include)
+        return fact.nested_include or any(
+            other.bits & in_c and not other.system and self.facts[other].takes_linkage
+            for other in (self.facts if in_c else ())
+        )
+
+    def _must_be_alone(self, source: Piece) -> bool:
+        return (
+            bool(source.closure & self._textual)
+            or self.facts[source].late_include
+            or any(header.is_source for header in source.includes)
+        )
+
+    def _candidate(self, survey: Survey, source: Piece) -> Candidate:
+        directives = frozenset().union(
+            *(self.facts[p].directives for p in self._directing if p.bits & source.closure)
+        )
+        own = self.facts[source]
+        includes = {
+            header: text
+            for header, text in survey.spellings(source)
+            if not (header.bits & self._unguarded or header.closure & self._repeated)
+        }
+        unique = own.late_directive or own.lasting_pragma or includes.keys() != set(source.includes)
+        kind = source if unique else directives
+        return Candidate(source, includes, self._pervasive & ~source.closure, kind)
+
+    def may_merge(self, one: Candidate, other: Candidate) -> bool:
+        a, b = one.piece, other.piece
+        return (
+            one.kind == other.kind
+            and not (one.shuns & b.closure or other.shuns & a.closure)
+            and not a.closure & b.closure & self._stateful
+            and not (self.macros.leaks(a, into=b) or self.macros.leaks(b, into=a))
+        )
+
+
+def _emits(fact: Facts) -> bool:
+    return any(
+        found.runs_at_start or (found.defines and not found.inline and not found.internal)
+        for found in fact.declarations
+    )
+
+
+def _has_state(fact: Facts) -> bool:
+    """Whether each source that includes it has variables of its own, which merging would share."""
+    return any(found.internal and found.has_state for found in fact.declarations)
+
+
+def _members(bits: int) -> Iterable[int]:
+    while bits:
+        yield (lowest := bits & -bits).bit_length() - 1
+        bits ^= lowest

@@ -1,0 +1,126 @@
+"""Builds a graph: each file once for all libraries, in merged units unless asked not to."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ..engine.context import CommandFailed, Context
+from ..toolchains.toolchain import Toolchain
+from .graph import Compile, Graph, Link, Unit
+
+_SYMBOL_ERROR = re.compile(r"(?:undefined|duplicate) (?:\w+ )?symbol|undefined reference")
+
+
+@dataclass(frozen=True)
+class NativeBuild:
+    """A step's action."""
+
+    toolchain: Toolchain
+    configure: Callable[[Context], Graph]
+    install: Callable[[Context, Graph], None]
+    plain: bool
+
+    def graph(self, context: Context) -> Graph:
+        self.toolchain.prepare(context)
+        context.progress("configuring")
+        graph = _once_each(self.configure(context))
+        flags = (
+            # With these the linker can drop what a program does not use of a merged unit.
+            "-ffunction-sections",
+            "-fdata-sections",
+            # No path of this machine enters a result.
+            f"-ffile-prefix-map={context.work}=.",
+            *(f"-ffile-prefix-map={context.place(n.folder)}={n.name}" for n in context.step.needs),
+        )
+        compiles = (replace(c, compiler=(*c.compiler, *flags)) for c in graph.compiles)
+        return replace(graph, compiles=tuple(compiles))
+
+    def __call__(self, context: Context) -> None:
+        from .merge.plan import plan_units
+
+        graph = self.graph(context)
+        separate = [Unit((compilation,)) for compilation in graph.compiles]
+        try:
+            build_units(context, graph, separate if self.plain else plan_units(context, graph))
+        except _SymbolError:
+            if self.plain:
+                raise
+            context.shared.reporter.say("The merged units do not link. Compiling separately.")
+            build_units(context, graph, separate)
+        self.install(context, graph)
+
+
+class _SymbolError(CommandFailed):
+    pass
+
+
+def _once_each(graph: Graph) -> Graph:
+    """Let the static and the shared library use one object where their flags are the same."""
+    first: dict[tuple[tuple[str, ...], str], Compile] = {}
+    same: dict[str, str] = {}
+    for compilation in graph.compiles:
+        flags = compilation.compiler
+        once = tuple(f for n, f in enumerate(flags) if f != "-fPIC" or f not in flags[n + 1 :])
+        kept = first.setdefault((once, compilation.source), replace(compilation, compiler=once))
+        same[compilation.object] = kept.object
+    return Graph(graph.env, tuple(first.values()), tuple(_using(k, same) for k in graph.links))
+
+
+def _using(link: Link, objects: Mapping[str, str]) -> Link:
+    """The link with other objects, each where it is first needed."""
+
+    def swapped(words: Sequence[str]) -> tuple[str, ...]:
+        keyed = ((objects[w], objects[w]) if w in objects else (n, w) for n, w in enumerate(words))
+        return tuple(dict(keyed).values())
+
+    return replace(link, commands=tuple(map(swapped, link.commands)), inputs=swapped(link.inputs))
+
+
+def build_units(context: Context, graph: Graph, units: list[Unit]) -> None:
+    from .compiler import Compiler
+
+    compiled = Compiler(context, graph).compile_all(units)
+    objects = {
+        member.object: output for unit, output in compiled.items() for member in unit.members
+    }
+    context.log(f"{len(graph.compiles)} files were compiled in {len(compiled)} units.")
+    pending = [_using(link, objects) for link in graph.links]
+    while pending:
+        unbuilt = {name for link in pending for name in (link.target, *link.aliases)}
+        # A program can name a library with -l alone, so programs come last.
+        ready = [k for k in pending if k.is_library and unbuilt.isdisjoint(k.inputs)] or pending
+        context.each("linking", lambda link: _link(context, graph, link), ready)
+        pending = [link for link in pending if link not in ready]
+
+
+def _link(context: Context, graph: Graph, link: Link) -> None:
+    target = context.work / link.target
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.unlink(missing_ok=True)  # An archive would keep its old members.
+    for argv in link.commands:
+        if not link.is_archive:
+            # Android's loader wants a SONAME. Linux's must be told where our libraries are.
+            own = f"-soname,{target.name}" if link.is_library else "-rpath,$ORIGIN/../lib"
+            argv = (*argv, f"-Wl,{own}") if "-soname" not in " ".join(argv) else argv
+        command = graph.command(*_shortened(context, link, argv))
+        try:
+            context.run(command)
+        except CommandFailed as error:
+            if _SYMBOL_ERROR.search(error.result.text):
+                raise _SymbolError(command, error.result, context.log_file) from error
+            raise
+    for alias in link.aliases:
+        (context.work / alias).unlink(missing_ok=True)
+        (context.work / alias).symlink_to(target.name)
+
+
+def _shortened(context: Context, link: Link, argv: tuple[str, ...]) -> tuple[str, ...]:
+    """Pass the objects in a file, since a command's length is limited."""
+    inputs = set(link.inputs)
+    start = next((n for n, word in enumerate(argv) if word in inputs), None)
+    if start is None:
+        return argv
+    name = f"{link.target}.arguments"
+    escaped = (re.sub(r"""([\s\\'"])""", r"\\\1", word) for word in argv[start:])
+    (context.work / name).write_text("\n".join(escaped), encoding="utf-8")
+    return (*argv[:start], f"@{name}")

@@ -1,0 +1,1 @@
+"""What a finished binary must look like."""

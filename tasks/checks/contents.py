@@ -1,0 +1,101 @@
+"""Finds the ELF files in a file, a folder or an archive."""
+
+import io
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from ..engine.errors import BadRequest
+from ..engine.files import walk
+from ..sources.unpack import DAMAGE, members
+
+ELF, AR, THIN_AR, ZIP = b"\x7fELF", b"!<arch>\n", b"!<thin>\n", b"PK\x03\x04"
+TAR_SUFFIXES = (".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
+BINARY_SUFFIXES = (".so", ".a", ".o", ".os")
+AR_HEADER_BYTES = 60
+AR_INDEXES = ("/", "/SYM64/", "__.SYMDEF", "__.SYMDEF SORTED")
+MAX_DEPTH = 4
+MAX_MEMBER_BYTES = 2**30
+MAX_EXPANDED_BYTES = 8 * 2**30
+
+
+@dataclass(frozen=True)
+class Found:
+    path: str
+    """With `!` between an archive and its member."""
+    stream: IO[bytes] | None = None
+    """An ELF file, readable until the next one is asked for."""
+    problem: str | None = None
+
+
+class Search:
+    """Yields every file, so that libraries can be looked for among them."""
+
+    def __init__(self) -> None:
+        self._expanded = 0
+
+    def in_path(self, path: Path) -> Iterator[Found]:
+        files = [path] if not path.is_dir() else [Path(entry.path) for _, entry in walk(path)]
+        for file in files:
+            if file.is_file():
+                with file.open("rb") as stream:
+                    yield from self._in_stream(str(file), stream, 0)
+            elif file.name.endswith(BINARY_SUFFIXES):
+                yield Found(str(file), problem="is a link to nothing")
+
+    def _in_stream(self, path: str, stream: IO[bytes], depth: int) -> Iterator[Found]:
+        start = stream.read(len(AR))
+        stream.seek(0)
+        try:
+            if start.startswith(ELF):
+                yield Found(path, stream)
+            elif start == AR:
+                yield from _in_ar(path, stream)
+            elif start == THIN_AR:
+                yield Found(path, problem="is a thin archive, which only points to its objects")
+            elif start.startswith(ZIP) or path.endswith(TAR_SUFFIXES):
+                yield from self._in_archive(path, stream, depth + 1)
+            else:
+                named_so = path.endswith(BINARY_SUFFIXES)
+                yield Found(path, problem="is not an ELF file or archive" if named_so else None)
+        except (*DAMAGE, ValueError) as error:
+            yield Found(path, problem=f"is a damaged archive ({error})")
+
+    def _in_archive(self, path: str, stream: IO[bytes], depth: int) -> Iterator[Found]:
+        if depth > MAX_DEPTH:
+            raise BadRequest(f"{path} is nested past the limit of {MAX_DEPTH} archives.")
+        for member in members(stream):
+            self._expanded += member.size
+            if member.size > MAX_MEMBER_BYTES or self._expanded > MAX_EXPANDED_BYTES:
+                raise BadRequest(f"{path} expands past the limit of 1 GiB a file or 8 GiB in all.")
+            name = f"{path}!/{member.name}"
+            if member.data:
+                yield from self._in_stream(name, io.BytesIO(member.data.read()), depth)
+            else:
+                yield Found(name)
+
+
+def _in_ar(path: str, stream: IO[bytes]) -> Iterator[Found]:
+    stream.seek(len(AR))
+    long_names = b""
+    while header := stream.read(AR_HEADER_BYTES):
+        name, size = os.fsdecode(header[:16].rstrip()), int(header[48:58])
+        if size < 0 or len(data := stream.read(size)) < size:
+            raise EOFError("it is cut short")
+        stream.read(size % 2)
+        if name == "//":
+            long_names = data
+            continue
+        if name.startswith("#1/"):  # BSD keeps a long name before the data, GNU in a table.
+            length = int(name[3:])
+            name, data = os.fsdecode(data[:length].rstrip(b"\0")), data[length:]
+        elif name[1:].isdigit():
+            name = os.fsdecode(long_names[int(name[1:]) :].partition(b"\n")[0])
+        if name not in AR_INDEXES:
+            member = f"{path}!{name.rstrip('/')}"
+            if data.startswith(ELF):
+                yield Found(member, io.BytesIO(data))
+            else:
+                yield Found(member, problem="is not an ELF object")

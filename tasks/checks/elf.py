@@ -1,0 +1,136 @@
+"""The rules for one ELF file."""
+
+import re
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import IO
+
+from elftools.elf.constants import P_FLAGS
+from elftools.elf.dynamic import DynamicSegment
+from elftools.elf.elffile import ELFFile
+from elftools.elf.enums import ENUM_DT_FLAGS
+from elftools.elf.segments import NoteSegment
+
+from ..toolchains.abis import Abi
+from ..toolchains.toolchain import PAGE_SIZE
+
+# Android's public libraries, by the API level that brought them.
+_ANDROID_LIBRARIES = {
+    1: "c m dl log z android stdc++ jnigraphics EGL GLESv1_CM GLESv2 GLESv3 OpenSLES OpenMAXAL",
+    21: "mediandk",
+    24: "vulkan camera2ndk",
+    26: "aaudio nativewindow sync",
+    27: "neuralnetworks",
+    29: "amidi binder_ndk",
+    31: "icu nativehelper",
+}
+FIRST_API = {f"lib{n}.so": api for api, names in _ANDROID_LIBRARIES.items() for n in names.split()}
+_LINUX_LIBRARY = re.compile(
+    r"(?:ld-linux.*|lib(?:c|m|dl|rt|pthread|stdc\+\+|gcc_s|atomic|g?omp|z))\.so\.\d+"
+)
+
+
+@dataclass
+class Binary:
+    """What the rules need to know of an ELF file."""
+
+    machine: str
+    bits: int
+    little_endian: bool
+    kind: str
+    api: int | None = None
+    is_program: bool = False
+    soname: str | None = None
+    needed: list[str] = field(default_factory=list)
+    text_relocations: bool = False
+    writable_code: bool = False
+    alignment: int = PAGE_SIZE
+
+    @property
+    def is_linked(self) -> bool:
+        return self.kind != "ET_REL"
+
+
+def read_binary(stream: IO[bytes]) -> Binary:
+    elf = ELFFile(stream)
+    binary = Binary(str(elf["e_machine"]), elf.elfclass, elf.little_endian, elf["e_type"])
+    size = stream.seek(0, 2)
+    if elf["e_shoff"] + elf["e_shnum"] * elf["e_shentsize"] > size:
+        raise EOFError("it is cut short")
+    for segment in elf.iter_segments():
+        if segment["p_type"] == "PT_LOAD":
+            binary.alignment = min(binary.alignment, segment["p_align"])
+            both = P_FLAGS.PF_W | P_FLAGS.PF_X
+            binary.writable_code |= segment["p_flags"] & both == both
+        elif segment["p_type"] == "PT_INTERP":
+            binary.is_program = True
+        elif isinstance(segment, NoteSegment):
+            for note in segment.iter_notes():
+                if note["n_name"] == "Android" and note["n_type"] in (1, "NT_GNU_ABI_TAG"):
+                    [binary.api] = struct.unpack_from("<I", note["n_descdata"])
+        elif isinstance(segment, DynamicSegment):
+            _read_dynamic(segment, binary)
+    binary.is_program |= binary.kind == "ET_EXEC"
+    return binary
+
+
+def _read_dynamic(segment: DynamicSegment, binary: Binary) -> None:
+    for tag in segment.iter_tags():
+        match tag["d_tag"]:
+            case "DT_NEEDED":
+                binary.needed.append(vars(tag)["needed"])
+            case "DT_SONAME":
+                binary.soname = vars(tag)["soname"]
+            case "DT_TEXTREL":
+                binary.text_relocations = True
+            case "DT_FLAGS":
+                binary.text_relocations |= bool(tag["d_val"] & ENUM_DT_FLAGS["DF_TEXTREL"])
+
+
+def wrong_machine(binary: Binary, abi: Abi) -> str | None:
+    if (binary.machine, binary.bits, binary.little_endian) == (abi.machine, abi.bits, True):
+        return None
+    order = "" if binary.little_endian else "big-endian "
+    return (
+        f"is for {order}{binary.bits}-bit {binary.machine}, "
+        f"but {abi.name} needs {abi.bits}-bit {abi.machine}"
+    )
+
+
+def misaligned(binary: Binary, abi: Abi) -> bool:
+    return abi.bits == 64 and abi.cpu != "mips64" and binary.alignment < PAGE_SIZE
+
+
+def problems(
+    binary: Binary, name: str, abi: Abi, api: int | None, beside: set[str]
+) -> Iterator[str]:
+    """What keeps a library or program from loading. `beside` names the files that ship with it."""
+    if binary.text_relocations:
+        yield "has text relocations; compile it with -fPIC"
+    if binary.writable_code:
+        yield "has a segment that is both writable and executable"
+    if not binary.is_program and not binary.soname:
+        yield f"has no SONAME; link it with -Wl,-soname,{name}"
+    elif binary.soname and binary.soname not in beside:
+        yield f"has the SONAME {binary.soname}, and no file has that name"
+    if abi.android:
+        yield from _android_problems(binary, api)
+    elif binary.api is not None:
+        yield f"is an Android binary, but {abi.name} is Linux"
+    for library in sorted(set(binary.needed) - beside):
+        first = FIRST_API.get(library) if abi.android else None
+        level = api or binary.api
+        if first and level and first > level:
+            yield f"needs {library}, which Android has only from API {first}"
+        elif not first and (abi.android or not _LINUX_LIBRARY.fullmatch(library)):
+            yield f"needs {library}, which is neither a system library nor shipped with it"
+
+
+def _android_problems(binary: Binary, api: int | None) -> Iterator[str]:
+    if binary.api is None:
+        yield "has no Android note, so no NDK linked it"
+    elif api and binary.api > api:
+        yield f"is built for API {binary.api}, but must run on API {api}"
+    if binary.kind == "ET_EXEC" and binary.needed:
+        yield "is not position-independent; link it with -pie"
