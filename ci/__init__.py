@@ -1,0 +1,1 @@
+"""What the Nox sessions run. None of it is in the wheel."""

@@ -1,0 +1,1 @@
+"""Invoke tasks: flags become a request, and results go to the screen."""

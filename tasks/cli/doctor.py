@@ -1,0 +1,75 @@
+"""The `doctor` task."""
+
+import shutil
+import sys
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from ..engine.store import Store
+from ..recipes.request import Pinned
+from ..toolchains.abis import ABIS
+from ..toolchains.linux import linux_needs
+from ..toolchains.needs import APT, DEBIAN_KEYS, GIT, QEMU, Need, install_line
+from .summary import columns
+
+
+@dataclass(frozen=True)
+class Finding:
+    task: str
+    needs: str
+    found: str | None
+    remedy: str | None
+
+
+def doctor(report: dict[str, Any], pinned: Pinned) -> None:
+    """Show what each task needs, what is there, and the command that gets the rest."""
+    needs = _needs()
+    findings = [
+        Finding(task, need.name, str(found), None)
+        if found
+        else Finding(task, need.name, None, install_line([need]))
+        for task, wanted in needs.items()
+        for need in wanted
+        for found in [need.find()]
+    ]
+    findings += _downloads(pinned)
+    missing = [need for wanted in needs.values() for need in wanted if not need.find()]
+    report["findings"] = [asdict(finding) for finding in findings]
+    report["packages"] = sorted({need.package for need in missing})
+    rows = [(f.task, f.needs, f.found or f"missing: {f.remedy}") for f in findings]
+    closing = (
+        f"To get the missing tools: {install_line(missing)}" if missing else "No tool is missing."
+    )
+    print(columns([("For", "Needs", "State"), *rows]), closing, sep="\n\n")
+
+
+def _needs() -> dict[str, list[Need]]:
+    needs = {"fetch.source": [GIT]}
+    if sys.platform == "linux":
+        if shutil.which("dpkg"):
+            needs["fetch.source --profile debian"] = [APT, DEBIAN_KEYS]
+        for name in ("host", "linux-aarch64"):
+            needs[f"build.acl --abi {name}"] = linux_needs(ABIS[name])
+        if ABIS["host"].cpu != "aarch64":
+            needs["running linux-aarch64 programs"] = [QEMU]
+    return needs
+
+
+def _downloads(pinned: Pinned) -> list[Finding]:
+    """Builds fetch these by themselves."""
+    store = Store(pinned.home)
+    findings = []
+    for name in dict.fromkeys(["ndk", *pinned.names]):
+        folder = store.result(pinned.step(name))
+        options = f" --profile {pinned.profile}" if pinned.profile else ""
+        if name == "ndk":
+            options += f" --ndk {pinned.ndk}" if pinned.ndk else ""
+            task, what, fetch = "Android builds", f"NDK {pinned.chosen_ndk.name}", "fetch.ndk"
+        else:
+            task, what, fetch = f"build.{name}", str(pinned.pin(name)), f"fetch.source {name}"
+        remedy = f"invoke {fetch}{options} (a build does this itself)"
+        there = folder.exists()
+        findings.append(
+            Finding(task, what, str(folder) if there else None, None if there else remedy)
+        )
+    return findings

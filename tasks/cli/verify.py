@@ -1,0 +1,27 @@
+"""The `verify` task."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from ..recipes.request import api_level, flag
+from ..toolchains.abis import find_abi
+
+
+@dataclass(frozen=True)
+class Subject:
+    path: str = flag(None, "A library, program, archive or folder.")
+    abi: str = flag("arm64-v8a", "The ABI that it must be for. Default: arm64-v8a.")
+    api: str | None = flag(None, "The lowest Android API level that it must run on.")
+
+
+def verify(report: dict[str, Any], subject: Subject) -> None:
+    """Check that the binaries in a file, archive or folder will load on the target."""
+    from ..checks.verify import verify as check
+
+    abi = find_abi(subject.abi)
+    verdict = check(Path(subject.path).expanduser(), abi, api_level(subject.api))
+    report.update(asdict(verdict))
+    verdict.raise_if_bad()
+    notes = "".join(f"\nNote: {note}" for note in verdict.notes)
+    print(f"Checked {verdict.checked} ELF files: all fit {abi.name}.{notes}")

@@ -1,0 +1,1 @@
+"""One module for each upstream project: a request becomes steps."""

@@ -1,0 +1,76 @@
+"""Arm Compute Library."""
+
+from pathlib import Path
+
+from ..builders import scons
+from ..builders.graph import Graph
+from ..builders.install import copy, install_binaries, install_tree
+from ..builders.native import NativeBuild
+from ..engine.context import Context
+from ..engine.step import Step
+from ..toolchains.abis import CURRENT, Abi
+from .acl_operators import check_against_source
+from .acl_options import AclOptions, is_on, scons_options
+from .native import logic, native_step
+from .request import Request
+
+API = 30
+HEADER_FOLDERS = {"arm_compute": "arm_compute", "support": "support", "include": ""}
+
+
+def plan(request: Request, options: AclOptions) -> list[Step]:
+    """Build Arm Compute Library: the static and shared library, and the headers."""
+    return [acl(request, options, abi) for abi in request.abis(CURRENT, "ACL")]
+
+
+def acl(request: Request, options: AclOptions, abi: Abi) -> Step:
+    toolchain, source = request.toolchain(abi, API), request.step("acl")
+    settings = scons_options(options, toolchain)
+    call = scons.scons_command(settings, {**toolchain.env, "CC": "clang", "CXX": "clang++"})
+    products = _products(options, settings)
+
+    def configure(context: Context) -> Graph:
+        tree = Path(context.place(source.folder))
+        check_against_source(options.selection.operators, settings, tree)
+        # Releases before 24.01 have a second, core library that their users link too.
+        targets = [*products.values(), "build/libarm_compute_core*"]
+        return scons.configure(context, tree, call, targets, options.asked)
+
+    def install(context: Context, graph: Graph) -> None:
+        tree = Path(context.place(source.folder))
+        install_binaries(context, graph, toolchain)
+        for folder, name in HEADER_FOLDERS.items():
+            install_tree(tree / folder, context.out / "include" / name)
+        if options.opencl and not options.embed_kernels:
+            kernels = tree / "src/core/CL/cl_kernels"
+            install_tree(kernels, context.out / "share/cl_kernels", (".cl", ".h"))
+        for licence in filter(Path.is_file, [*tree.glob("LICENSE*"), *tree.glob("LICENSES/*")]):
+            copy(licence, context.out / "share/licenses" / licence.name)
+
+    if source.at:
+        check_against_source(options.selection.operators, settings, source.at)
+    build = NativeBuild(toolchain, configure, install, request.plain)
+    inputs = {
+        "recipe": logic(__file__),
+        "scons": scons.scons_version(),
+        "outputs": " ".join(products),
+    }
+    return native_step("acl", build, inputs, [source], [call], list(products))
+
+
+def _products(options: AclOptions, settings: dict[str, str]) -> dict[str, str]:
+    """Each output, with the pattern of the SCons targets that give it."""
+    products = {}
+    for name in [
+        "arm_compute",
+        *(["arm_compute_graph"] if options.graph or options.examples else []),
+    ]:
+        products[f"lib/lib{name}-static.a"] = f"build/lib{name}-static.a"
+        if not is_on(settings, "standalone"):
+            products[f"lib/lib{name}.so"] = f"build/lib{name}.so*"
+    if options.examples:
+        products["bin/*"] = "build/examples/*"
+    for kind in ("validation", "benchmark"):
+        if is_on(settings, f"{kind}_tests"):
+            products[f"bin/arm_compute_{kind}"] = f"build/tests/arm_compute_{kind}"
+    return products

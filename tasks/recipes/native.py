@@ -1,0 +1,49 @@
+"""The step of a recipe that compiles C or C++ for one toolchain."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+from ..builders.native import NativeBuild
+from ..engine.files import digest, file_digest
+from ..engine.step import Command, Step
+
+PACKAGE = Path(__file__).parent.parent
+SHARED_LOGIC = ("builders/**/*.py", "checks/*.py", "toolchains/*.py", "recipes/native.py")
+
+
+@cache
+def logic(recipe: str) -> str:
+    """A digest of the code that decides a result: the recipe's files, and what they build with."""
+    own = Path(recipe).parent.glob(f"{Path(recipe).stem}*.py")
+    shared = (path for pattern in SHARED_LOGIC for path in PACKAGE.glob(pattern))
+    return digest(sorted(file_digest(path) for path in (*own, *shared)))
+
+
+def native_step(
+    name: str,
+    build: NativeBuild,
+    inputs: Mapping[str, str],
+    needs: Sequence[Step],
+    commands: Sequence[Command],
+    outputs: Sequence[str],
+) -> Step:
+    toolchain = build.toolchain
+
+    def check(folder: Path) -> list[str]:
+        from ..checks.verify import verify  # Imports pyelftools, which a cached run never needs.
+
+        verdict = verify(folder, toolchain.abi, toolchain.api)
+        verdict.raise_if_bad()
+        return verdict.notes
+
+    return Step(
+        name,
+        toolchain.abi.name,
+        {**inputs, "units": "plain" if build.plain else "merged"},
+        build,
+        (toolchain.step, *needs),
+        tuple(commands),
+        (*outputs, *(f"lib/{library}" for library in toolchain.runtime)),
+        check,
+    )

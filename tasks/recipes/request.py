@@ -1,0 +1,134 @@
+"""What the user asks for, with the flags that every build shares."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ..engine.errors import BadRequest, unknown
+from ..engine.home import Home
+from ..engine.step import Step
+from ..sources.pins import Pin, Pins, load_pins
+from ..sources.steps import pinned_source, user_source
+from ..toolchains.abis import ABIS, Abi, select_abis
+from ..toolchains.linux import linux_toolchain
+from ..toolchains.ndk import Ndk, ndk_at, pinned_ndk
+from ..toolchains.toolchain import Toolchain
+
+
+def flag(default: object, text: str) -> Any:
+    """A dataclass field that is also a flag. With a tuple as its default it can be repeated."""
+    return field(default=default, metadata={"help": text})
+
+
+def split_commas(values: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(word for value in values for word in re.findall(r"[^,\s]+", value)))
+
+
+def key_values(values: Iterable[str], flag_name: str, form: str) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for text in values:
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not equals or not re.fullmatch(r"\w[\w.+-]*", key):
+            raise BadRequest(f"{flag_name} takes {form}, not {text!r}.")
+        if found.setdefault(key, value) != value:
+            raise BadRequest(f"{flag_name} gives {key} twice: {found[key]!r} and {value!r}.")
+    return found
+
+
+def whole_number(text: str, flag_name: str) -> int:
+    if not re.fullmatch(r"[1-9][0-9]{0,3}", text.strip()):
+        raise BadRequest(f"{flag_name} takes a whole number from 1 to 9999, not {text!r}.")
+    return int(text)
+
+
+@dataclass(frozen=True)
+class Pinned:
+    """Which pins to use."""
+
+    profile: str | None = flag(None, "The set of pins to use, from versions.toml.")
+    ndk: str | None = flag(None, "An NDK release (r28c) or folder. Default: the profile's.")
+
+    @cached_property
+    def home(self) -> Home:
+        return Home.from_environment()
+
+    @cached_property
+    def pins(self) -> Pins:
+        pins = load_pins()
+        pins.profile(self.profile)
+        return pins
+
+    def pin(self, name: str) -> Pin:
+        profile = self.pins.profile(self.profile)
+        if name not in profile:
+            raise unknown(f"source in profile {self.profile or self.pins.default}:", name, profile)
+        return self.pins.pin(name, profile[name])
+
+    def step(self, name: str) -> Step:
+        return self.chosen_ndk.step if name == "ndk" else pinned_source(self.pin(name))
+
+    @property
+    def names(self) -> list[str]:
+        """All that the profile pins, and the NDK if one was chosen."""
+        return list({**self.pins.profile(self.profile), **({"ndk": ""} if self.ndk else {})})
+
+    @cached_property
+    def chosen_ndk(self) -> Ndk:
+        if self.ndk is None:
+            # A profile without an NDK of its own borrows the default's.
+            own = {**self.pins.profile(None), **self.pins.profile(self.profile)}
+            return pinned_ndk(self.pins.pin("ndk", own.get("ndk", "(none in the profile)")))
+        releases = self.pins.sources["ndk"]
+        for release, hosts in releases.items():
+            if self.ndk.lower() in (release, *(pin.revision or release for pin in hosts.values())):
+                return pinned_ndk(self.pins.pin("ndk", release))
+        folder = Path(self.ndk).expanduser()
+        if "/" not in self.ndk and not (self.ndk and folder.is_dir()):
+            raise unknown("NDK release or folder", self.ndk, releases)
+        return ndk_at(folder.resolve())
+
+
+@dataclass(frozen=True)
+class Request(Pinned):
+    abi: Sequence[str] = flag((), "ABIs, repeated or with commas, or `all`. Default: arm64-v8a.")
+    api: str | None = flag(None, "Android API level. Default: that of the library's guide.")
+    source: Sequence[str] = flag((), "NAME=DIR: build your own tree instead of the pin.")
+    out: str = flag("out", "Results appear in OUT/<abi>/<step>/. Default: out.")
+    plain: bool = flag(False, "Compile each file on its own, without precompiled headers.")
+
+    @cached_property
+    def out_folder(self) -> Path:
+        folder = Path(self.out).expanduser().resolve()
+        if not next(path for path in (folder, *folder.parents) if path.exists()).is_dir():
+            raise BadRequest(f"--out {self.out} is not a folder.")
+        return folder
+
+    def abis(self, supported: Sequence[Abi], recipe: str) -> list[Abi]:
+        return select_abis(split_commas(self.abi) or ["arm64-v8a"], supported, recipe)
+
+    @cached_property
+    def _own_trees(self) -> dict[str, Step]:
+        trees = {}
+        for name, text in key_values(self.source, "--source", "NAME=DIR").items():
+            if name not in (names := self.pins.sources.keys() - {"ndk"}):
+                raise unknown("source", name, names)
+            folder = Path(text).expanduser().resolve()
+            if not text or not folder.is_dir():
+                raise BadRequest(f"--source {name}={text}: there is no such folder.")
+            results = [self.out_folder, *(self.out_folder / abi for abi in ABIS)]
+            trees[name] = user_source(name, folder, self.home, results)
+        return trees
+
+    def step(self, name: str) -> Step:
+        return self._own_trees.get(name) or super().step(name)
+
+    def toolchain(self, abi: Abi, default_api: int) -> Toolchain:
+        api = api_level(self.api) or default_api
+        return self.chosen_ndk.toolchain(abi, api) if abi.android else linux_toolchain(abi)
+
+
+def api_level(text: str | None) -> int | None:
+    return None if text is None else whole_number(text.removeprefix("android-"), "--api")

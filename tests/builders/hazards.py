@@ -1,0 +1,163 @@
+"""Pairs of sources that compile when merged, and then compute something else."""
+
+ONCE = "#pragma once\n"
+BASE = ONCE + "inline int pick(double) { return 1; }\nstruct Thing { int n; };\n"
+
+HAZARDS = {
+    "a function with the same types in another order": {
+        "a.cpp": """namespace nn {
+            int GetOffset(unsigned a, int b) { return 1; } }
+            int a() { return nn::GetOffset(1u, 2); }""",
+        "b.cpp": """namespace { int GetOffset(int a, unsigned b) { return 2; } }
+            namespace nn { int run() { return GetOffset(1, 2u); } }
+            int b() { return nn::run(); }""",
+    },
+    "a better overload": {
+        "a.cpp": "static int pick(int) { return 2; }\nint a() { return pick(0); }",
+        "b.cpp": '#include "base.h"\nint b() { return pick(0); }',
+        "base.h": BASE,
+    },
+    "a variable that hides another": {
+        "a.cpp": "namespace n { static int limit = 1; }\nint a() { return n::limit; }",
+        "b.cpp": """static int limit = 2;
+            namespace n { int get() { return limit; } }\nint b() { return n::get(); }""",
+    },
+    "an enumerator that hides a constant": {
+        "a.cpp": "namespace n { enum { limit = 1 }; }\nint a() { return n::limit; }",
+        "b.cpp": """const int limit = 2;
+            namespace n { int get() { return limit; } }\nint b() { return n::get(); }""",
+    },
+    "an alias that hides a type": {
+        "a.cpp": "namespace n { using word = char; }\nint a() { return sizeof(n::word); }",
+        "b.cpp": """typedef long word;
+            namespace n { int get() { return sizeof(word); } }\nint b() { return n::get(); }""",
+    },
+    "a namespace that hides another": {
+        "a.cpp": "namespace n::detail { const int x = 1; }\nint a() { return n::detail::x; }",
+        "b.cpp": """namespace detail { const int x = 2; }
+            namespace n { int get() { return detail::x; } }\nint b() { return n::get(); }""",
+    },
+    "a name that a macro declares": {
+        "a.cpp": '#include "base.h"\nOVERLOAD(pi, ck)\nint a() { return 0; }',
+        "b.cpp": '#include "base.h"\nint b() { return pick(0); }',
+        "base.h": BASE + "#define OVERLOAD(x, y) int x##y(int) { return 2; }",
+    },
+    "a name that a macro uses": {
+        "a.cpp": "int pick(int) { return 2; }\nint a() { return 0; }",
+        "b.cpp": '#include "base.h"\nint b() { return CALL(pi, ck); }',
+        "base.h": BASE + "#define CALL(x, y) x##y(0)",
+    },
+    "a name that a header declares": {
+        "a.cpp": '#include "more.h"\nint a() { return 0; }',
+        "b.cpp": '#include "base.h"\nint b() { return pick(0); }',
+        "base.h": BASE,
+        "more.h": ONCE + "inline int pick(int) { return 2; }",
+    },
+    "a name that a system header declares": {
+        "a.cpp": "#include <math.h>\nint a() { return 0; }",
+        "b.cpp": 'extern "C" int abs(int) noexcept;\nint b() { return 10 * abs(-1.5); }',
+    },
+    "a name that a template finds by its argument": {
+        "a.cpp": '#include "base.h"\nint size(Thing) { return 2; }\nint a() { return 0; }',
+        "b.cpp": '#include "base.h"\nint b() { return measure(Thing{}); }',
+        "base.h": BASE
+        + """template <class T> int size(T) { return 1; }
+            template <class T> static int measure(T t) { return size(t); }""",
+    },
+    "a using-declaration": {
+        "a.cpp": '#include "base.h"\nusing other::pick;\nint a() { return 0; }',
+        "b.cpp": '#include "base.h"\nint b() { return pick(0); }',
+        "base.h": BASE + "namespace other { inline int pick(int) { return 2; } }",
+    },
+    "a using-directive": {
+        "a.cpp": '#include "base.h"\nusing namespace other;\nint a() { return 0; }',
+        "b.cpp": '#include "base.h"\nint b() { return pick(0); }',
+        "base.h": BASE + "namespace other { inline int pick(int) { return 2; } }",
+    },
+    "a using-directive that comes late": {
+        "a.cpp": '#include "base.h"\nusing namespace other;\nint a() { return 0; }',
+        "b.cpp": '#include "base.h"\nint b() { return pick(0); }\nusing namespace other;',
+        "base.h": BASE + "namespace other { inline int pick(int) { return 2; } }",
+    },
+    "a using-directive in a header": {
+        "a.cpp": '#include "more.h"\nint a() { return 0; }',
+        "b.cpp": '#include "base.h"\nint b() { return pick(0); }',
+        "base.h": BASE + "namespace other { inline int pick(int) { return 2; } }",
+        "more.h": ONCE + '#include "base.h"\nusing namespace other;',
+    },
+    "an operator": {
+        "a.cpp": '#include "e.h"\nint operator|(E, E) { return 9; }\nint a() { return 0; }',
+        "b.cpp": '#include "e.h"\nint b() { return X | Y; }',
+        "e.h": ONCE + "enum E { X = 1, Y = 2 };",
+    },
+    "a specialisation": {
+        "a.cpp": """#include "t.h"
+            template <> struct Is<int> { enum { n = 2 }; };\nint a() { return 0; }""",
+        "b.cpp": '#include "t.h"\nint b() { return Is<int>::n; }',
+        "t.h": ONCE + "template <class T> struct Is { enum { n = 1 }; };",
+    },
+    "a default argument": {
+        "a.cpp": '#include "f.h"\nint f(int x, int y = 0) { return 2; }\nint a() { return 0; }',
+        "b.cpp": '#include "f.h"\nint b() { return f(0); }',
+        "f.h": ONCE + "int f(int, int);\ninline int f(double) { return 1; }",
+    },
+    "a macro of a source": {
+        "a.cpp": "#define FAST\nint a() { return 0; }",
+        "b.cpp": "int b() {\n#ifdef FAST\nreturn 2;\n#endif\nreturn 1; }",
+    },
+    "a macro of a header": {
+        "a.cpp": '#include "fast.h"\nint a() { return 0; }',
+        "b.cpp": "int b() {\n#ifdef FAST\nreturn 2;\n#endif\nreturn 1; }",
+        "fast.h": ONCE + "#define FAST",
+    },
+    "a macro that another macro expands to": {
+        "a.cpp": '#include "base.h"\n#define pick(x) 2\nint a() { return 0; }',
+        "b.cpp": '#include "base.h"\nint b() { return CALL; }',
+        "base.h": BASE + "#define CALL pick(0)",
+    },
+    "an undefined macro": {
+        "a.cpp": '#include "fast.h"\n#undef FAST\nint a() { return 0; }',
+        "b.cpp": '#include "fast.h"\nint b() {\n#ifdef FAST\nreturn 2;\n#endif\nreturn 1; }',
+        "fast.h": ONCE + "#define FAST",
+    },
+    "a macro before the includes": {
+        "a.cpp": '#include "level.h"\nint a() { return level; }',
+        "b.cpp": '#define LEVEL 2\n#include "level.h"\nint b() { return level; }',
+        "level.h": ONCE + "#ifndef LEVEL\n#define LEVEL 1\n#endif\nconst int level = LEVEL;",
+    },
+    "headers in another order": {
+        "a.cpp": '#include "level.h"\n#include "fast.h"\nint a() { return level; }',
+        "b.cpp": '#include "fast.h"\n#include "level.h"\nint b() { return level; }',
+        "fast.h": ONCE + "#define FAST",
+        "level.h": ONCE + "#ifdef FAST\nconst int level = 2;\n#else\nconst int level = 1;\n#endif",
+    },
+    "a declaration before an include": {
+        "a.cpp": '#include "use.h"\nint a() { return use(); }',
+        "b.cpp": 'static int pick(int) { return 2; }\n#include "use.h"\nint b() { return use(); }',
+        "use.h": ONCE
+        + "static int pick(double) { return 1; }\nstatic int use() { return pick(0); }",
+    },
+    "a pragma that lasts": {
+        "a.cpp": "#pragma pack(1)\nint a() { return 0; }",
+        "b.cpp": "struct S { char c; int n; };\nint b() { return sizeof(S); }",
+    },
+    "a header's variable": {
+        "a.cpp": '#include "count.h"\nint a() { return ++count; }',
+        "b.cpp": '#include "count.h"\nint b() { return ++count; }',
+        "count.h": ONCE + "static int count;",
+    },
+    "a variable in a header's function": {
+        "a.cpp": '#include "count.h"\nint a() { return next(); }',
+        "b.cpp": '#include "count.h"\nint b() { return next(); }',
+        "count.h": ONCE + "namespace { int next() { static int n; return ++n; } }",
+    },
+    "the counter": {
+        "a.cpp": "int a() { return __COUNTER__; }",
+        "b.cpp": "int b() { return __COUNTER__; }",
+    },
+    "a declaration that the parser does not understand": {
+        "a.cpp": "int pick(int) <% return 2; %>\nint a() { return 0; }",
+        "b.cpp": '#include "base.h"\nint b() { return pick(0); }',
+        "base.h": BASE,
+    },
+}

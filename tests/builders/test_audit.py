@@ -1,0 +1,63 @@
+import pytest
+
+from ci.audit import audit
+from tasks.engine.errors import Failed
+
+from .hazards import HAZARDS
+
+TRIAL_FAULT = "a function with the same types in another order"
+BUSY = """
+#include <functional>
+#include <map>
+#include <stdexcept>
+#include <string>
+static const std::map<std::string, int> NAME_table = {{"one", 1}, {"NAME", 2}};
+void NAME_quiet() {}
+void a_quiet();
+int NAME() {
+    std::string text = __func__;
+    std::function<int()> first = [&] { return NAME_table.at(text); }, second = [] { return 7; };
+    try { a_quiet(); return first() + second(); } catch (const std::exception &) { return -1; }
+}
+"""
+
+
+def test_it_names_the_function_and_both_callees(project):
+    files = project(HAZARDS[TRIAL_FAULT])
+    with pytest.raises(Failed) as error:
+        audit(files.context, files.graph, files.lumped())
+    assert (
+        "b.cpp: _ZN2nn3runEv has ['@_ZN12_GLOBAL__N_19GetOffsetEij'] alone, "
+        "but ['@_ZN2nn9GetOffsetEji'] when merged"
+    ) in str(error.value)
+
+
+@pytest.mark.parametrize("name", HAZARDS)
+def test_it_catches_each_hazard_when_the_rules_are_off(project, name):
+    files = project(HAZARDS[name])
+    with pytest.raises(Failed, match="differences between merged and separate"):
+        audit(files.context, files.graph, files.lumped())
+
+
+def test_it_catches_a_wrong_call_that_only_an_exception_reaches(project):
+    files = project(
+        {
+            "a.cpp": "int pick(int) { return 2; }\nint a() { return 0; }",
+            "b.cpp": """int pick(double); void risky();
+                int b() { try { risky(); } catch (...) { return pick(0); } return 0; }""",
+        }
+    )
+    with pytest.raises(Failed, match=r"b\.cpp: _Z1bv"):
+        audit(files.context, files.graph, files.lumped())
+
+
+def test_lambdas_literals_and_clean_ups_are_no_difference(project):
+    files = project({f"{name}.cpp": BUSY.replace("NAME", name) for name in "ab"})
+    assert files.groups() == [{"a.cpp", "b.cpp"}]
+    assert "definitions of 2 files" in audit(files.context, files.graph, files.planned())
+
+
+def test_comparing_nothing_is_a_failure(project):
+    files = project(HAZARDS[TRIAL_FAULT])
+    with pytest.raises(Failed, match="nothing was compared"):
+        audit(files.context, files.graph, files.planned())

@@ -1,0 +1,155 @@
+import pytest
+
+from tasks.builders.graph import Unit
+from tasks.engine.errors import Failed
+
+from .hazards import BASE, HAZARDS, ONCE
+
+TOGETHER = [{"a.cpp", "b.cpp"}]
+HARMLESS = {
+    "unrelated files": {
+        "a.cpp": "static int one() { return 1; }\nint a() { return one(); }",
+        "b.cpp": "static int two() { return 2; }\nint b() { return two(); }",
+    },
+    "a function that one defines and the other calls": {
+        "a.cpp": '#include "f.h"\nint f(const int value) { return value; }\nint a() { return 1; }',
+        "b.cpp": '#include "f.h"\nint b() { return f(2); }',
+        "f.h": "#ifndef F_H\n#define F_H\nint f(int n = 0);\n#endif",
+    },
+    "one name in namespaces that the other never opens": {
+        "a.cpp": "namespace cpu { static int ok() { return 1; } }\nint a() { return cpu::ok(); }",
+        "b.cpp": "namespace gpu { static int ok() { return 2; } }\nint b() { return gpu::ok(); }",
+    },
+    "a member or a local of the same name": {
+        "a.cpp": "static int n = 1;\nint a() { return n; }",
+        "b.cpp": "struct S { int n = 2; };\nint b() { int n = S().n; return n; }",
+    },
+    "an overload for a type that the other does not know": {
+        "a.cpp": '#include "base.h"\n#include "more.h"\nint a() { return pick(Rare{}); }',
+        "b.cpp": '#include "base.h"\nint b() { return 1 + pick(0); }',
+        "base.h": BASE,
+        "more.h": ONCE + "struct Rare {};\ninline int pick(const Rare &) { return 1; }",
+    },
+    "the same using-directives": {
+        "a.cpp": '#include "n.h"\nusing namespace n;\nint a() { return one; }',
+        "b.cpp": '#include "n.h"\nusing namespace n;\nint b() { return 2 * one; }',
+        "n.h": ONCE + "namespace n { constexpr int one = 1; }",
+    },
+    "different standard headers": {
+        "a.cpp": "#include <vector>\nint a() { return std::vector<int>(1).size(); }",
+        "b.cpp": '#include <string>\nint b() { return std::string("ab").size(); }',
+    },
+    "directives in strings and comments": {
+        "a.cpp": 'int a() { return sizeof R"(\n#define two 3\n)" > 0; } // using namespace x; {',
+        "b.cpp": "int b() { int two = 1'0 / 5; char c = '\"'; return two; }",
+    },
+}
+
+
+@pytest.mark.parametrize("name", HAZARDS)
+def test_files_that_would_change_each_other_stay_apart(project, name):
+    files = project(HAZARDS[name])
+    right = files.output(files.separate())
+    assert files.output(files.lumped()) != right, "the example shows no hazard"
+    assert files.groups() == [{"a.cpp"}, {"b.cpp"}]
+    assert files.output(files.planned()) == right
+
+
+@pytest.mark.parametrize("name", HAZARDS)
+def test_the_order_in_which_files_are_listed_does_not_matter(project, name):
+    assert project(dict(reversed(HAZARDS[name].items()))).groups() == [{"a.cpp"}, {"b.cpp"}]
+
+
+@pytest.mark.parametrize("name", HARMLESS)
+def test_harmless_files_merge(project, name):
+    files = project(HARMLESS[name])
+    assert files.groups() == TOGETHER
+    assert files.output(files.planned()) == "1 2"
+    assert "Compiling separately" not in files.log
+
+
+def test_a_merged_unit_that_fails_is_compiled_as_separate_files(project):
+    files = project(
+        {f"{n}.cpp": f"static int x = {ord(n)};\nint {n}() {{ return x; }}" for n in "ab"}
+    )
+    assert files.output(files.lumped()) == "97 98"
+    assert "Compiling separately: a.cpp, b.cpp" in files.log
+
+
+def test_a_real_error_names_its_file_and_the_log(project):
+    files = project({"a.cpp": "int a() { return 1; }", "b.cpp": "int b() { return nothing; }"})
+    with pytest.raises(Failed, match=r"\nb\.cpp:1:18: error: .*'nothing'\nLog: .*\.log"):
+        files.output(files.planned())
+
+
+def test_sources_that_cannot_be_read_together_still_build(project):
+    files = project(
+        {
+            "a.cpp": '#include "fast.h"\nint a() { return 1; }',
+            "b.cpp": "#ifdef FAST\n#error not here\n#endif\nint b() { return 2; }",
+            "fast.h": ONCE + "#define FAST",
+        }
+    )
+    assert files.output(files.planned()) == "1 2"
+
+
+def test_file_names_stay_as_they_are_alone(project):
+    text = '#include "f.h"\nint {}() {{ return sizeof __FILE__ + 100 * header; }}'
+    sources = {f"src/{name}.cpp": text.format(name) for name in "ab"}
+    files = project({**sources, "f.h": ONCE + "const int header = sizeof __FILE__;"})
+    assert files.groups() == [set(sources)]
+    assert files.output(files.planned()) == files.output(files.separate())
+
+
+def test_an_archive_keeps_sources_with_different_start_up_code_apart(project):
+    files = {
+        "a.cpp": "int a() { return 1; }",
+        "b.cpp": "int b() { return 2; }",
+        "table.cpp": 'extern "C" int rand();\nint n = rand();\nint look() { return n; }',
+        "user.cpp": "int look();\nint user() { return look(); }",
+    }
+    archive = project(files, archive=True)
+    assert archive.groups() == [{"a.cpp", "b.cpp"}, {"table.cpp", "user.cpp"}]
+    assert archive.output(archive.planned()) == "1 2"
+
+
+def many_sources(extra=""):
+    """They share heavy headers, and cannot merge."""
+    text = '#include <map>\n#include <string>\n#include "base.h"\n{}static int n = 1;\n{}'
+    bodies = {name: f"int {name}() {{ return n + pick(0); }}" for name in "abcdefgh"}
+    sources = {
+        f"{n}.cpp": text.format("" if n == "b" else extra, body) for n, body in bodies.items()
+    }
+    return {**sources, "base.h": BASE}
+
+
+def test_headers_that_many_files_share_are_precompiled(project):
+    files = project(many_sources())
+    units = [unit for unit in files.planned() if unit.precompiled]
+    assert len(units) == 8
+    assert files.output(files.planned()) == "2 2"
+    assert "Compiling separately" not in files.log
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    ["inline int pick(int) { return 5; }", "#define pick(x) 5", "inline int x = pick(0);"],
+)
+def test_precompiled_headers_hold_nothing_that_a_user_must_not_see(project, declaration):
+    more = ONCE + "#include <regex>\n" + declaration
+    files = project({**many_sources('#include "more.h"\n'), "more.h": more})
+    headers = {unit.members[0].source: unit.precompiled for unit in files.planned()}
+    assert "more.h" in str(headers["a.cpp"])
+    assert "more.h" not in str(headers["b.cpp"])
+
+
+def test_only_units_whose_input_changed_are_compiled_again(project):
+    files = project({**HARMLESS["the same using-directives"], "c.cpp": "int c() { return 0; }"})
+    units = [Unit(files.graph.compiles[:2]), *files.separate()[2:]]
+    assert files.output(units) == "1 2"
+    header = files.context.work / "n.h"
+    header.write_text(header.read_text().replace("= 1", "= 3"))
+    (files.context.work / "c.cpp").touch()
+    files.context.log_file.write_text("")
+    assert files.output(units) == "3 6"
+    assert files.log.count(" -c ") == 1

@@ -1,0 +1,145 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tasks.engine.context import Context, Run
+from tasks.engine.files import file_digest
+from tasks.engine.home import Home
+from tasks.engine.scheduler import execute, forecast
+from tasks.engine.step import Step
+
+from .standins.ndk import REVISION, make_ndk, zip_tree
+from .standins.server import serving
+
+ROOT = Path(__file__).parent.parent
+STANDIN_ACL = ROOT / "tests/standins/acl"
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test has its own home, and sees no NDK or setting of this machine."""
+    for name in list(os.environ):
+        if name.startswith(("NDKILN_", "ANDROID_")) and name != "NDKILN_DEBIAN_MIRROR":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    monkeypatch.setenv("NDKILN_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.chdir(tmp_path)
+    return Home(tmp_path / "home")
+
+
+@pytest.fixture
+def run(home):
+    return Run(home, jobs=2)
+
+
+@pytest.fixture
+def build(run):
+    """Run a plan, and return its outcomes by name."""
+
+    def build(*goals):
+        outcomes = forecast(run, goals)
+        execute(run, outcomes)
+        return {outcome.step.name: outcome for outcome in outcomes}
+
+    return build
+
+
+@pytest.fixture
+def context(run):
+    step = Step("test", None, {})
+    run.store.prepare(step)
+    return Context(run, step)
+
+
+@pytest.fixture
+def server(tmp_path):
+    (tmp_path / "served").mkdir()
+    with serving(tmp_path / "served") as server:
+        yield server
+
+
+@pytest.fixture
+def pins(tmp_path, monkeypatch):
+    """Write the user's pins file."""
+
+    def write(text):
+        path = tmp_path / "pins.toml"
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        monkeypatch.setenv("NDKILN_VERSIONS", str(path))
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def ndk(tmp_path_factory):
+    return make_ndk(tmp_path_factory.mktemp("ndk") / "android-ndk-r25")
+
+
+@pytest.fixture
+def acl_tree(tmp_path):
+    return shutil.copytree(STANDIN_ACL, tmp_path / "my-acl")
+
+
+@pytest.fixture
+def upstream(server, pins, ndk):
+    """The default profile, with stand-ins for its NDK and its ACL on the server."""
+    zip_tree(ndk, server.folder / "ndk.zip")
+    with tarfile.open(server.folder / "acl.tar.gz", "w:gz") as archive:
+        archive.add(STANDIN_ACL, "ComputeLibrary-24.02")
+    pins(f"""
+        [sources.ndk.r25]
+        revision = "{REVISION}"
+        url = "{server.url}/ndk.zip"
+        sha256 = "{file_digest(server.folder / "ndk.zip")}"
+        [sources.acl."24.02"]
+        url = "{server.url}/acl.tar.gz"
+        sha256 = "{file_digest(server.folder / "acl.tar.gz")}"
+    """)
+    return server
+
+
+@dataclass
+class Call:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def statuses(self):
+        return {step["name"]: step["status"] for step in self.json["steps"]}
+
+    def step(self, name):
+        [step] = (step for step in self.json["steps"] if step["name"] == name)
+        return step
+
+
+def invoke_argv(*arguments):
+    return [sys.executable, "-m", "invoke", "-r", str(ROOT), *map(str, arguments)]
+
+
+@pytest.fixture
+def invoke():
+    def invoke(*arguments, code=0):
+        done = subprocess.run(invoke_argv(*arguments), capture_output=True, text=True)
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == code, done.stderr
+        return Call(done.returncode, done.stdout, done.stderr)
+
+    return invoke

@@ -1,0 +1,1 @@
+"""Small imitations of what tests cannot download: the NDK, and upstream projects."""

@@ -1,0 +1,86 @@
+"""An NDK with the real layout around this machine's clang. It emits true Android ELF.
+
+It has no C or C++ library beyond empty stubs. Like r25, it aligns to 4 KB unless told otherwise.
+"""
+
+import json
+import stat
+import subprocess
+import zipfile
+
+from tasks.toolchains.abis import CURRENT
+from tasks.toolchains.ndk import LLVM
+from tasks.toolchains.needs import CLANG, LLD, LLVM_TOOLS
+
+REVISION = "25.0.8775105"
+APIS = (21, 24, 30)
+NOTE = """\
+    .section .note.android.ident,"a",%note
+    .balign 4
+    .long 8, 132, 1
+    .asciz "Android"
+    .long __ANDROID_API__
+    .asciz "r25"
+    .fill 124
+"""
+DRIVER = """\
+#!/bin/sh
+root=$(dirname "$0")/../sysroot/usr/lib
+case " $* " in
+*" -c "* | *" -E "* | *" -xc++-header "* | *" -dumpversion "*) exec {clang} -nostdinc "$@" ;;
+esac
+triple=$(echo "$1" | sed 's/--target=//; s/[0-9]*$//; s/armv7a/arm/')
+exec {clang} -nostdlib -w --ld-path={lld} -Wl,-z,max-page-size=4096 "$root/note.S" "$@" \\
+    -L"$root/$triple" -L"$root/$triple/stubs" -lc++_shared -lc
+"""
+WRAPPER = '#!/bin/sh\nexec "$(dirname "$0")/{driver}" --target={target} "$@"\n'
+
+
+def write(path, text, mode=0o644):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    path.chmod(mode)
+
+
+def make_ndk(root):
+    llvm = root / LLVM
+    write(root / "source.properties", f"Pkg.Desc = Android NDK\nPkg.Revision = {REVISION}\n")
+    write(root / "meta/platforms.json", json.dumps({"min": 19, "max": 33}))
+    write(note := llvm / "sysroot/usr/lib/note.S", NOTE)
+    write(llvm / "bin/clang-14", DRIVER.format(clang=CLANG.find(), lld=LLD.find()), 0o755)
+    (llvm / "bin/clang").symlink_to("clang-14")
+    (llvm / "bin/clang++").symlink_to("clang")
+    write(llvm / "bin/llvm-ar", f'#!/bin/sh\nexec {LLVM_TOOLS.find()} "$@"\n', 0o755)
+    write(llvm / "bin/llvm-ranlib", f'#!/bin/sh\nexec {LLVM_TOOLS.find()} s "$@"\n', 0o755)
+    for abi in (abi for abi in CURRENT if abi.android):
+        for target in (f"{abi.triple}{api}" for api in APIS):
+            for driver in ("clang", "clang++"):
+                text = WRAPPER.format(driver=driver, target=target)
+                write(llvm / f"bin/{target}-{driver}", text, 0o755)
+        folder = note.parent / abi.sysroot_triple
+        (folder / "stubs").mkdir(parents=True)
+        for name in ("libc++_shared.so", "stubs/libc.so", "stubs/libdl.so", "stubs/libz.so"):
+            link(folder / name, f"{abi.triple}21", note, "-Wl,-z,max-page-size=4096")
+    return root
+
+
+def link(output, target, *arguments, soname=True):
+    """Link a shared library with no other libraries."""
+    flags = [f"--target={target}", "-shared", "-nostdlib", f"--ld-path={LLD.find()}"]
+    flags += [f"-Wl,-soname,{output.name}"] if soname else []
+    subprocess.run([CLANG.find(), *flags, *arguments, "-o", output], check=True)
+    return output
+
+
+def zip_tree(folder, archive):
+    """Zip it as Google does: under its own name, with links and modes."""
+    with zipfile.ZipFile(archive, "w") as file:
+        for path in sorted(folder.rglob("*")):
+            name = str(path.relative_to(folder.parent))
+            if path.is_symlink():
+                info = zipfile.ZipInfo(name)
+                info.external_attr = (stat.S_IFLNK | 0o777) << 16
+                file.writestr(info, str(path.readlink()))
+            else:
+                file.write(path, name)
+    return archive

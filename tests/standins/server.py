@@ -1,0 +1,40 @@
+"""A web server on loopback that serves a folder, with ranges and with faults on request."""
+
+import re
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        server = self.server
+        server.requests.append((self.path, self.headers["Range"]))
+        fault = server.faults.pop(0) if server.faults else None
+        path = server.folder / self.path.partition("?")[0].lstrip("/")
+        if isinstance(fault, int) or not path.is_file():
+            self.send_error(fault or 404)
+            return
+        data = path.read_bytes()
+        wanted = re.fullmatch(r"bytes=(\d+)-", self.headers["Range"] or "")
+        start = int(wanted[1]) if wanted and fault != "no ranges" else 0
+        if start >= len(data) > 0:
+            self.send_error(416)
+            return
+        self.send_response(206 if start else 200)
+        self.send_header("Content-Length", str(len(data) - start))
+        self.end_headers()
+        self.wfile.write(data[start : (start + len(data)) // 2 if fault == "cut" else None])
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serving(folder):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.folder, server.faults, server.requests = folder, [], []
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
