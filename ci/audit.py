@@ -31,9 +31,13 @@ SHOWN = 20
 def audit(context: Context, graph: Graph, units: Sequence[Unit]) -> str:
     """Raise if any unit differs from its sources. Return what was compared."""
     compiler = Compiler(context, graph, UNOPTIMISED_IR, ".ll")
+    describing = Compiler(context, graph, (*UNOPTIMISED_IR, "-g"), ".debug.ll")
+
+    def text(output: str) -> str:
+        return (context.work / output).read_text(errors="replace")
 
     def read(output: str) -> ir.Module:
-        return ir.Module((context.work / output).read_text(errors="replace"))
+        return ir.Module(text(output))
 
     def compare(unit: Unit) -> tuple[int, int, list[str]]:
         merged = compiler.compile(unit)
@@ -41,7 +45,12 @@ def audit(context: Context, graph: Graph, units: Sequence[Unit]) -> str:
             return 0, 0, []
         alone = {p.members[0].source: read(compiler.compile(p)[p]) for p in unit.separately()}
         symbols = sum(len(module.bodies) for module in alone.values())
-        return len(alone), symbols, list(ir.differences(alone, read(merged[unit])))
+        module = read(merged[unit])
+        found = list(ir.differences(alone, module))
+        if shared := ir.shared_variables(alone.values(), module):
+            shared -= ir.constants(text(describing.compile(unit)[unit]))
+        found += (f"{name[1:]} is one variable when merged, not one a file" for name in shared)
+        return len(alone), symbols, found
 
     changed = sorted((u for u in units if not u.is_plain), key=lambda unit: -len(unit.members))
     results = context.each("auditing", compare, changed)

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from posixpath import normpath
 
 _NAME = r'@(?:"[^"\n]*"|[\w.$-]+)'
@@ -15,11 +16,30 @@ _TOKEN = re.compile(
 )
 # Numbers that count through a compiler run: of lambdas, unnamed types, and repeated names.
 _SERIAL = re.compile(r'\d+\$_\d+|\.\d+(?="?$)')
+_LENGTH = re.compile(r"(?<![ST])[1-9]\d*(?=[A-Za-z_])")
+_MANGLED = re.compile(r' c"[NZ\d][\w$]+\\00"')
+_ADDRESS = re.compile(rf"getelementptr inbounds \([^@()]*({_NAME})(?:, i\d+ 0)+\)")
 _PATH = re.compile(r'c"[\w./+-]+\.(?:[ch]|[ch]pp|cc|inl)\\00"')
 _BLOCK = re.compile(r"^([\w.$-]+):.*\n", re.MULTILINE)
 _EDGE = re.compile(r"(?<!unwind )label %([\w.$-]+)")
 _BOOKKEEPING = ("@llvm.", "@_GLOBAL__", '@"_GLOBAL__')
 _ONE_OF_MANY = ("internal", "linkonce", "weak", "available_externally")
+
+
+@lru_cache(maxsize=2**16)
+def _unnumbered(name: str) -> str:
+    """The name without serial numbers, such as those that macros paste from __COUNTER__.
+
+    Merging can only confuse identifiers that are equal, so this hides no wrong reference.
+    """
+    name, position = _SERIAL.sub("", name), 0
+    while found := _LENGTH.search(name, position):
+        position = found.end() + int(found[0])
+        stem = re.sub(r"(?<!_GLOBAL__N)_\d+$", "_", name[found.end() : position])
+        if found.end() + len(stem) < min(position, len(name)):
+            head = f"{name[: found.start()]}{len(stem)}{stem}"
+            name, position = head + name[position:], len(head)
+    return name
 
 
 class Module:
@@ -30,36 +50,44 @@ class Module:
         self.strong: set[str] = set()
         self.variables: Counter[str] = Counter()
         """The writable ones that each object has a copy of."""
+        self._meanings: dict[str, list[list[str]]] = {}
         self._private: dict[str, str] = {}
         for name, rest in _GLOBAL.findall(text):
             if rest.startswith("private"):
                 self._private[name] = rest
             else:
                 self._add(name, rest, rest)
-                own = re.match(r"internal (?:\S+ )??global", rest)
-                self.variables[_SERIAL.sub("", name)] += bool(own)
+                own = re.match(r"internal (?:\S+ )??global", rest) and "@_ZGV" not in name
+                self.variables[_unnumbered(name)] += bool(own)
         for found in _FUNCTION.finditer(text):
             self._add(found[2], found[1], text[found.end() : text.index("\n}\n", found.end() - 1)])
 
     def _add(self, name: str, linkage: str, body: str) -> None:
         if not name.startswith(_BOOKKEEPING):
-            self.bodies[_SERIAL.sub("", name)].append(body)
+            self.bodies[_unnumbered(name)].append(body)
             if not linkage.startswith(_ONE_OF_MANY):
-                self.strong.add(name)
+                self.strong.add(_unnumbered(name))
 
     def tokens(self, body: str) -> list[str]:
         """What a body calls and refers to, with its constants and its arithmetic, in order."""
         tokens: list[str] = []
-        for token in _TOKEN.findall(body):
+        is_type_name = "constant [" in body[:60] and bool(_MANGLED.search(body))
+        for token in _TOKEN.findall(_ADDRESS.sub(r"\1", body)):
             if token in self._private:  # A literal counts by its content.
                 tokens += self.tokens(self._private[token].replace(token, ""))
-            elif token[0] == "@" or "$_" in token:
-                tokens.append(_SERIAL.sub("", token))
+            elif token[0] == "@" or (is_type_name and token[0] == "c"):
+                tokens.append(_unnumbered(token))
             elif token[0] == "c" and _PATH.fullmatch(token):
                 tokens.append(normpath(token[2:]))
             elif token[0] != "%":
                 tokens.append(token)
         return tokens
+
+    def meanings(self, name: str) -> list[list[str]]:
+        """The tokens of each definition of that name."""
+        if name not in self._meanings:
+            self._meanings[name] = [self.tokens(body) for body in self.bodies.get(name, [])]
+        return self._meanings[name]
 
     def paths(self, body: str) -> tuple[list[str], set[str]]:
         """The tokens of the usual path, and the symbols that only an exception reaches."""
@@ -78,23 +106,38 @@ class Module:
 
 def differences(alone: Mapping[str, Module], merged: Module) -> Iterator[str]:
     """How the merged module departs from the modules of its sources."""
-    cache: dict[str, list[list[str]]] = {}
     for source, module in alone.items():
         for name, bodies in module.bodies.items():
             others = merged.bodies.get(name, [])
-            if name not in cache:
-                cache[name] = [merged.tokens(other) for other in others]
+            meanings = merged.meanings(name)
             for body in bodies:
                 own = module.tokens(body)
-                if own in cache[name] or any(_same(module, body, merged, o) for o in others):
+                if own in meanings or any(_same(module, body, merged, o) for o in others):
                     continue
-                yield f"{source}: {name[1:]} {_contrast(own, cache[name])}"
+                yield f"{source}: {name[1:]} {_contrast(own, meanings)}"
     for name in sorted(merged.strong.difference(*(module.strong for module in alone.values()))):
         yield f"{name[1:]} is defined only when merged"
-    copies = sum((module.variables for module in alone.values()), Counter())
-    for name in copies - merged.variables:
-        if _is_written(name, merged):
-            yield f"{name[1:]} has a copy in each file, but they share one when merged"
+
+
+def shared_variables(alone: Iterable[Module], merged: Module) -> set[str]:
+    """The variables in use that each file has a copy of, and that are one when merged."""
+    copies = sum((module.variables for module in alone), Counter[str]())
+    return {name for name in copies - merged.variables if _is_used(name, merged)}
+
+
+def constants(text: str) -> set[str]:
+    """The variables that debug information marks `const`. The IR does not, if code fills them."""
+    nodes = dict(re.findall(r"\n(!\d+) = (.*)", text))
+
+    def is_constant(node: str) -> bool:
+        tag = re.search(r"tag: DW_TAG_(\w+)", nodes[node])
+        if tag and tag[1] not in ("typedef", "array_type"):
+            return tag[1] in ("const_type", "reference_type")
+        inner = re.search(r"\b(?:var|type|baseType): (!\d+)", nodes[node])
+        return bool(inner and is_constant(inner[1]))
+
+    described = re.findall(rf"\n({_NAME}) = internal .*!dbg (!\d+)", text)
+    return {_unnumbered(name) for name, node in described if is_constant(node)}
 
 
 def _same(module: Module, body: str, merged: Module, other: str) -> bool:
@@ -103,15 +146,14 @@ def _same(module: Module, body: str, merged: Module, other: str) -> bool:
     return usual == other_usual and (unwinding <= other_unwinding or other_unwinding <= unwinding)
 
 
-def _is_written(name: str, module: Module) -> bool:
-    """Whether code other than its initialiser could change it. A `const` object is marked so."""
-    uses = (
-        body
-        for symbol, bodies in module.bodies.items()
-        for body in bodies
-        if name[1:] in body and symbol != name and "__cxx_global" not in symbol
+def _is_used(name: str, module: Module) -> bool:
+    """Whether anything but its initialiser refers to it."""
+    return any(
+        name in tokens
+        for symbol in module.bodies
+        if symbol != name and "__cxx_global" not in symbol
+        for tokens in module.meanings(symbol)
     )
-    return any(uses)
 
 
 def _contrast(own: list[str], others: list[list[str]]) -> str:

@@ -75,7 +75,7 @@ class Compiler:
         with self._lock:
             future = self._precompiled.setdefault(headers, mine)
         if future is mine:
-            name = f"{GENERATED}/headers-{digest([headers.compiler, headers.includes])[:8]}"
+            name = f"{GENERATED}/headers-{digest([headers.compiler, headers.includes, self._flags])[:8]}"
             try:
                 self._write(f"{name}.h", headers.includes)
                 argv = (*self._command(headers.compiler), *PRECOMPILE, f"{name}.h")

@@ -7,8 +7,11 @@ from collections.abc import Sequence
 
 from ..engine.context import Context
 from ..engine.files import Digests, digest, read_record, write_json
+from ..engine.step import Command
 from .graph import Graph
 
+# Clang is a few percent faster when glibc backs its heap with huge pages.
+HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 _DEPENDENCY = re.compile(r"(?:[^\s\\]|\\.)+")
 
 
@@ -28,7 +31,8 @@ class Incremental:
         depfile.write_text("")  # Plain assembly does not get one.
         start = time.time_ns()
         tracking = ("-MD", "-MF", f"{output}.d", "-MT", "object")
-        self._context.run(self._graph.command(*argv, *tracking, "-o", output))
+        command = Command((*argv, *tracking, "-o", output), env=self._graph.env | HUGE_PAGES)
+        self._context.run(command)
         words = _DEPENDENCY.findall(os.fsdecode(depfile.read_bytes()))[1:]
         reads = [re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words]
         reads += also_reads

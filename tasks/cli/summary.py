@@ -53,7 +53,7 @@ class Summary:
         return "\n".join(lines)
 
     def table(self) -> str:
-        rows = [("Step", "Status", "Time", "Size", "Output")]
+        rows: list[tuple[str, ...]] = [("Step", "Status", "Time", "Size", "Output")]
         notes: dict[str, None] = {}
         for outcome in self.outcomes:
             step, entry = outcome.step, outcome.entry

@@ -37,6 +37,18 @@ HAZARDS = {
         "b.cpp": """namespace detail { const int x = 2; }
             namespace n { int get() { return detail::x; } }\nint b() { return n::get(); }""",
     },
+    "a name that a function's own using-directive reaches": {
+        "a.cpp": "namespace n::far { int x = 1; }\nint a() { return 0; }",
+        "b.cpp": """int x = 2; namespace n::far {}
+            namespace n { int get() { using namespace far; return x; } }
+            int b() { return n::get(); }""",
+    },
+    "a name that a qualified definition reaches": {
+        "a.cpp": "namespace n { int x = 1; }\nint a() { return 0; }",
+        "b.cpp": '#include "n.h"\nint x = 2;\nint n::get() { return x; }\n'
+        "int b() { return n::get(); }",
+        "n.h": ONCE + "namespace n { int get(); }",
+    },
     "a name that a macro declares": {
         "a.cpp": '#include "base.h"\nOVERLOAD(pi, ck)\nint a() { return 0; }',
         "b.cpp": '#include "base.h"\nint b() { return pick(0); }',
@@ -152,8 +164,9 @@ HAZARDS = {
         "count.h": ONCE + "namespace { int next() { static int n; return ++n; } }",
     },
     "the counter": {
-        "a.cpp": "int a() { return __COUNTER__; }",
-        "b.cpp": "int b() { return __COUNTER__; }",
+        "a.cpp": '#include "next.h"\nint a() { return NEXT; }',
+        "b.cpp": '#include "next.h"\nint b() { return NEXT; }',
+        "next.h": ONCE + "#define NEXT __COUNTER__",
     },
     "a declaration that the parser does not understand": {
         "a.cpp": "int pick(int) <% return 2; %>\nint a() { return 0; }",

@@ -35,6 +35,11 @@ HARMLESS = {
         "b.cpp": '#include "n.h"\nusing namespace n;\nint b() { return 2 * one; }',
         "n.h": ONCE + "namespace n { constexpr int one = 1; }",
     },
+    "names that the counter makes": {
+        "a.cpp": '#include "id.h"\nstatic int ID = 1;\nint a() { return 1; }',
+        "b.cpp": '#include "id.h"\nstatic int ID = 2;\nint b() { return 2; }',
+        "id.h": ONCE + "#define J(a, b) a##b\n#define K(a) J(id_, a)\n#define ID K(__COUNTER__)",
+    },
     "different standard headers": {
         "a.cpp": "#include <vector>\nint a() { return std::vector<int>(1).size(); }",
         "b.cpp": '#include <string>\nint b() { return std::string("ab").size(); }',

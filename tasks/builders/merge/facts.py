@@ -6,11 +6,12 @@ from functools import cache
 
 from .declarations import Declaration, declarations
 from .outline import Namespace, Stretch, outline
+from .survey import POSITIONAL
 from .text import WORD, code_only, is_harmless_pragma
 
 _PRAGMA = re.compile(r"^[ \t]*#pragma +(.*)", re.MULTILINE)
 _DIRECTIVE = re.compile(r"\n[ \t]*#(?!include\b).*")
-_USING = re.compile(r"\busing\s+namespace\s+([\w\s:]+);")
+_USING = re.compile(r"using\s+namespace\s+([\w\s:]+);")
 _ALIAS = re.compile(r"namespace\s+(\w+)\s*=")
 _USE = re.compile(r"(?:\.|->)\s*+\w++|(\w++\s*+::\s*+\w++(?:\s*+::\s*+\w++)*+|\w++)")
 _CALLED = re.compile(r"(\w+)\s*\(")
@@ -25,8 +26,10 @@ class Facts:
     namespaces: frozenset[Namespace]
     directives: frozenset[tuple[Namespace, str]]
     """Its using-directives at namespace scope."""
-    detours: frozenset[str]
-    """Namespace names through which a qualified name can reach another namespace."""
+    nominated: frozenset[str]
+    """The last names in its using-directives, at any scope."""
+    aliases: frozenset[str]
+    """Its other names for namespaces."""
     late_directive: bool
     late_include: bool
     nested_include: bool
@@ -34,6 +37,8 @@ class Facts:
     takes_linkage: bool
     """What it declares would change if it were included inside `extern "C"`."""
     lasting_pragma: bool
+    positional: bool
+    """It uses __COUNTER__ for more than making a name of its own, or uses __BASE_FILE__."""
 
 
 @cache
@@ -46,7 +51,9 @@ def read_facts(text: str, system: bool) -> Facts:
     directives: set[tuple[Namespace, str]] = set()
     late = False
     for stretch in shape.stretches:
-        for directive in _USING.finditer(stretch.text):
+        # No other file can open a namespace that the counter named.
+        private = any(POSITIONAL in name for name in stretch.namespace)
+        for directive in () if private else _USING.finditer(stretch.text):
             directives.add((stretch.namespace, "".join(directive[1].split())))
             late |= bool(found or _USING.sub("", stretch.text[: directive.start()]).strip())
         if not (system and _is_implementation(stretch)):
@@ -59,13 +66,15 @@ def read_facts(text: str, system: bool) -> Facts:
         _uses(code),
         frozenset(namespaces | {()}),
         frozenset(directives),
-        frozenset(_ALIAS.findall(code)) | {inside[-1] for inside, _ in directives if inside},
+        frozenset(name.rpartition(":")[2].strip() for name in _USING.findall(code)),
+        frozenset(_ALIAS.findall(code)),
         late,
         shape.late_include,
         shape.nested_include,
         shape.c_includes,
         not all(stretch.enclosed for stretch in shape.stretches),
         not all(map(is_harmless_pragma, pragmas)),
+        POSITIONAL in text and bool(re.search(rf"\b\d+{POSITIONAL}", text)),
     )
 
 

@@ -55,15 +55,16 @@ class Macros:
 
     def _mentioned_by(self, piece: Piece) -> frozenset[str]:
         """Its words, and the words of the macros that they could expand to."""
-        words = self._survey.written(piece).words
+        written = self._survey.written(piece)
+        words = written.words
         if piece.system:  # System headers are made to be included in any order.
-            return words & self._project_names
+            return (words | written.sets) & self._project_names
         found, new = set(words), set(words & self._names)
         while new:
             inner = {word for name in new for word in self._words_of(name)} - found
             found |= inner
             new = inner & self._names
-        return frozenset(found)
+        return written.sets | found
 
     def _words_of(self, name: str) -> Iterable[str]:
         for body in self._setters[name]:

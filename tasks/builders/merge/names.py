@@ -56,8 +56,22 @@ class Names:
             for declaration in fact.declarations:
                 if declaration.kind != "member":
                     self._add(piece, declaration)
-        self._detours = frozenset().union(*(f.detours for p, f in facts.items() if not p.system))
+        aliases = frozenset().union(*(fact.aliases for fact in facts.values()))
+        directives = (d for p, fact in facts.items() if not p.system for d in fact.directives)
+        # The names through which a qualified name can reach another namespace.
+        self._detours = aliases | {inside[-1] for inside, _ in directives if inside}
         self._users = self._find_users()
+        # The names of the namespaces that a piece has code in, also by `void name::function() {`.
+        self._inside = {
+            piece: set().union(*fact.namespaces, *(found.qualifiers for found in fact.declarations))
+            for piece, fact in facts.items()
+        }
+        # The sources with a using-directive for a namespace. One for an alias may be for any.
+        vague = union(self._having[p] for p, fact in facts.items() if fact.nominated & aliases)
+        self._nominating: dict[str, int] = defaultdict(lambda: vague)
+        for piece, fact in facts.items():
+            for name in fact.nominated:
+                self._nominating[name] |= self._having[piece]
 
     def _add(self, piece: Piece, found: Declaration) -> None:
         # System headers repeat each other's typedefs in other words.
@@ -73,14 +87,13 @@ class Names:
         if found.defines and not piece.system and found.kind != "unknown":
             self._definitions[identity][piece] = found
 
-    def _find_users(self) -> dict[str, dict[tuple[str, bool], int]]:
-        """By name, then by qualifier and by whether the use is in a system header."""
-        users: dict[str, dict[tuple[str, bool], int]] = defaultdict(lambda: defaultdict(int))
+    def _find_users(self) -> dict[str, list[tuple[str, Piece]]]:
+        """By name: each piece that uses it, and what it qualifies it with."""
+        users: dict[str, list[tuple[str, Piece]]] = defaultdict(list)
         for piece, fact in self._facts.items():
             for qualifier, name in fact.uses:
                 if name in self._entities:
-                    way = "" if qualifier in self._detours else qualifier
-                    users[name][way, piece.system] |= self._having[piece]
+                    users[name].append((qualifier, piece))
         return users
 
     def threats(self) -> Iterator[Threat]:
@@ -116,13 +129,23 @@ class Names:
         return unaware & competing
 
     def _using(self, entity: Entity) -> int:
+        """The sources with a use of its name that lookup could lead to it."""
         found = entity.declaration
-        ways = {"", *found.namespace[-1:], *found.qualifiers}
-        return union(
-            sources
-            for (way, system), sources in self._users[found.name].items()
-            if (way in ways or found.specialised) and not (system and entity.system)
-        ) | (-1 if found.specialised and found.qualifiers else 0)
+        if found.specialised and found.qualifiers:  # A member is used without a qualifier.
+            return -1
+        inside = found.namespace[-1] if found.namespace else ""
+        # A function is also found through its arguments, from anywhere.
+        anywhere = found.kind in ("function", "unknown") or not inside
+        sources = 0
+        for qualifier, piece in self._users[found.name]:
+            if piece.system and entity.system:
+                continue
+            if found.specialised or qualifier in self._detours or qualifier == inside:
+                sources |= self._having[piece]
+            elif not qualifier:
+                direct = anywhere or inside in self._inside[piece]
+                sources |= self._having[piece] & (-1 if direct else self._nominating[inside])
+        return sources
 
     def _knowing(self, overload: Entity) -> int:
         """The sources that know all types that it is for. An alias may stand for any type."""

@@ -30,12 +30,12 @@ class Rules:
         self.emitting = union(p.bits for p, fact in project.items() if _emits(fact))
         """Files that add code or data to every object that includes them."""
         self._stateful = union(p.bits for p, fact in project.items() if _has_state(fact))
-        self._directing = [piece for piece, fact in project.items() if fact.directives]
-        self._pervasive = union(
-            piece.bits
+        self._directing = {
+            piece: fact.directives
             for piece, fact in project.items()
-            if fact.lasting_pragma or (fact.directives and not piece.is_source)
-        )
+            if fact.directives and not piece.is_source
+        }
+        self._pervasive = union(p.bits for p, fact in project.items() if fact.lasting_pragma)
         self._textual = union(piece.bits for piece in project if self._is_textual(piece))
         # Naming one of these a second time would repeat its declarations.
         self._unguarded = union(
@@ -66,9 +66,13 @@ class Rules:
         """Whether its meaning, or that of a file it includes, depends on where it is included."""
         fact = self.facts[piece]
         in_c = union(piece.includes[n].closure for n in fact.c_includes if not fact.nested_include)
-        return fact.nested_include or any(
-            other.bits & in_c and not other.system and self.facts[other].takes_linkage
-            for other in (self.facts if in_c else ())
+        return (
+            fact.nested_include
+            or fact.positional
+            or any(
+                other.bits & in_c and not other.system and self.facts[other].takes_linkage
+                for other in (self.facts if in_c else ())
+            )
         )
 
     def _must_be_alone(self, source: Piece) -> bool:
@@ -79,9 +83,9 @@ class Rules:
         )
 
     def _candidate(self, survey: Survey, source: Piece) -> Candidate:
-        directives = frozenset().union(
-            *(self.facts[p].directives for p in self._directing if p.bits & source.closure)
-        )
+        seen = [found for header, found in self._directing.items() if header.bits & source.closure]
+        directives = frozenset().union(*seen)
+        foreign = union(h.bits for h, found in self._directing.items() if not found <= directives)
         own = self.facts[source]
         includes = {
             header: text
@@ -89,8 +93,8 @@ class Rules:
             if not (header.bits & self._unguarded or header.closure & self._repeated)
         }
         unique = own.late_directive or own.lasting_pragma or includes.keys() != set(source.includes)
-        kind = source if unique else directives
-        return Candidate(source, includes, self._pervasive & ~source.closure, kind)
+        kind = source if unique else (directives, own.directives)
+        return Candidate(source, includes, (foreign | self._pervasive) & ~source.closure, kind)
 
     def may_merge(self, one: Candidate, other: Candidate) -> bool:
         a, b = one.piece, other.piece

@@ -16,6 +16,8 @@ from ..graph import GENERATED
 from .text import Written, read_written
 
 FLAGS = ("-E", "-dD", "-dI", "-H", "-fshow-skipped-includes", "-w")
+POSITIONAL = "_positional"
+"""Ends the survey's value of the macros that depend on what else is in the compiler run."""
 _MARKER = re.compile(r'\n# \d+ "(.*)"((?: \d)*)(?=\n)')
 _INCLUDED = re.compile(r"^(\.+) (.*)", re.MULTILINE)
 _INCLUDE = re.compile(r'^#\s*(?:include|include_next|import) (<.*>|".*")', re.MULTILINE)
@@ -114,7 +116,9 @@ class Survey:
 def survey_text(folder: Path, sources: Sequence[str]) -> str:
     """The file to preprocess. A source's own macros end with it."""
     lines = []
-    for source in sources:
+    for number, source in enumerate(sources):
+        for name in ("__COUNTER__", "__BASE_FILE__"):
+            lines += (f"#undef {name}", f"#define {name} {number}{POSITIONAL}")
         lines.append(f"#include {quoted(source)}")
         lines += (f"#undef {name}" for name in sorted(written(str(folder / source)).sets))
     return "\n".join(lines) + "\n"

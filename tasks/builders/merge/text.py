@@ -17,8 +17,8 @@ WORD = re.compile(r"[^\W\d]\w*")
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w+)[ \t]*(.*)", re.MULTILINE)
 _GUARD = re.compile(r"#\s*(?:ifndef|if\s*!\s*defined)[\s(]*(\w+)[\s)]*#\s*define\s+\1\b")
 _FIRST_CODE = re.compile(r"^[ \t]*+[^#\s]", re.MULTILINE)
-_MACRO_BODY = re.compile(r"(#[ \t]*define[ \t]+\w+).*")
-_POSITIONAL = re.compile(r"__(?:BASE_FILE|INCLUDE_LEVEL|COUNTER)__")
+_DEFINITION = re.compile(r"#[ \t]*define\b.*")
+_POSITIONAL = re.compile(r"__(?:BASE_FILE|INCLUDE_LEVEL)__")
 
 
 def code_only(text: str) -> str:
@@ -31,7 +31,7 @@ class Written:
     """A file as it was written, with all branches of its conditionals."""
 
     words: frozenset[str]
-    """Without the bodies of its macros, which count where they are used."""
+    """Without its macro definitions, which count where they are used."""
     sets: frozenset[str]
     """The macros that it defines or undefines."""
     guarded: bool
@@ -56,7 +56,7 @@ def read_written(text: str) -> Written:
             configures |= changed
     first_code = _FIRST_CODE.search(code)
     guarded = once or bool(_GUARD.search(code, 0, first_code.start() if first_code else len(code)))
-    words = frozenset(WORD.findall(_MACRO_BODY.sub(r"\1", code)))
+    words = frozenset(WORD.findall(_DEFINITION.sub("", code)))
     return Written(words, frozenset(sets), guarded, configures, bool(_POSITIONAL.search(code)))
 
 
