@@ -115,7 +115,7 @@ class Survey:
 
 def survey_text(folder: Path, sources: Sequence[str]) -> str:
     """The file to preprocess. A source's own macros end with it."""
-    lines = []
+    lines: list[str] = []
     for number, source in enumerate(sources):
         for name in ("__COUNTER__", "__BASE_FILE__"):
             lines += (f"#undef {name}", f"#define {name} {number}{POSITIONAL}")
