@@ -37,8 +37,14 @@ def tests(session: nox.Session) -> None:
 
 
 @nox.session
+def real_builds(session: nox.Session) -> None:
+    """Build the real Arm NN chain for linux-aarch64, and run its tests under QEMU."""
+    python(session, "ci.real_builds", *session.posargs)
+
+
+@nox.session
 def audit(session: nox.Session) -> None:
-    """Prove that merged units mean what the separate files do. Takes the flags of build.acl."""
+    """Prove that merged units mean what the separate files do. Takes a recipe and its flags."""
     python(session, "ci.audit", *(session.posargs or REAL_ACL))
 
 

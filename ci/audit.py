@@ -1,23 +1,23 @@
 """Compiles a build's sources alone and as the units that it would use, and compares the two.
 
-`python -m ci.audit` takes the flags of `build.acl`.
+`python -m ci.audit [RECIPE]` takes the flags of `build.RECIPE`. The default is acl.
 """
 
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from tasks.builders.compiler import Compiler
 from tasks.builders.graph import Graph, Unit
 from tasks.builders.merge.plan import plan_units
 from tasks.builders.native import NativeBuild
-from tasks.cli.build import build_task
+from tasks.cli.build import RECIPES, Recipe, build_task
 from tasks.engine.context import Context
-from tasks.engine.errors import Failed
+from tasks.engine.errors import BadRequest, Failed
 from tasks.engine.files import digest, file_digest
 from tasks.engine.step import Step
-from tasks.recipes import acl
-from tasks.recipes.acl_options import AclOptions
 from tasks.recipes.request import Request
 
 from . import ir
@@ -71,7 +71,8 @@ def audit(context: Context, graph: Graph, units: Sequence[Unit]) -> str:
 def audited(step: Step) -> Step:
     """A step that audits what `step` would build."""
     build = step.action
-    assert isinstance(build, NativeBuild)
+    if not isinstance(build, NativeBuild):
+        raise BadRequest(f"{step.name} compiles nothing, so there is nothing to audit.")
 
     def action(context: Context) -> None:
         graph = build.graph(context)
@@ -90,10 +91,14 @@ def audited(step: Step) -> Step:
     )
 
 
-def plan(request: Request, options: AclOptions) -> list[Step]:
-    """Prove that ACL's merged units mean what its separate files do."""
-    return [audited(step) for step in acl.plan(request, options)]
+def auditing(recipe: Recipe[Any]) -> Recipe[Any]:
+    def plan(request: Request, options: object) -> list[Step]:
+        """Prove that a build's merged units mean what its separate files do."""
+        return [audited(step) for step in recipe.plan(request, options)]
+
+    return replace(recipe, plan=plan)
 
 
 if __name__ == "__main__":
-    run_task(build_task("audit", plan, AclOptions))
+    name = sys.argv.pop(1) if sys.argv[1:] and sys.argv[1] in RECIPES else "acl"
+    run_task(build_task("audit", auditing(RECIPES[name])))

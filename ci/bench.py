@@ -136,11 +136,12 @@ def _compare(run: Run, flags: RunFlags, default: Step, plain: Step) -> dict[str,
 
 
 def strong_symbols(library: Path) -> set[str]:
+    kind = "SHT_SYMTAB" if library.suffix == ".a" else "SHT_DYNSYM"
     return {
         symbol.name
         for found in Search().in_path(library)
         if found.stream
-        for table in ELFFile(found.stream).iter_sections("SHT_SYMTAB")
+        for table in ELFFile(found.stream).iter_sections(kind)
         if isinstance(table, SymbolTableSection)
         for symbol in map(table.get_symbol, range(table["sh_info"], table.num_symbols()))
         if symbol["st_info"]["bind"] == "STB_GLOBAL" and symbol["st_shndx"] != "SHN_UNDEF"

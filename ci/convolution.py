@@ -6,13 +6,13 @@ from pathlib import Path
 from tasks.builders.install import copy
 from tasks.checks.verify import verify
 from tasks.engine.context import Context
-from tasks.engine.errors import Failed, Missing
+from tasks.engine.errors import Failed
 from tasks.engine.files import file_digest
 from tasks.engine.process import Runner
 from tasks.engine.step import OUT, Command, Step
-from tasks.toolchains.abis import ABIS
-from tasks.toolchains.needs import QEMU, install_line
-from tasks.toolchains.toolchain import Toolchain
+from tasks.toolchains.toolchain import PROGRAM_PAGES, Toolchain
+
+from .qemu import emulator
 
 SOURCE = Path(__file__).with_suffix(".cpp")
 PROGRAM = "bin/convolution"
@@ -25,7 +25,14 @@ def convolution(acl: Step, toolchain: Toolchain) -> Step:
     argv = (
         *(f"{toolchain.prefix}clang++", "-std=c++14", "-O2", f"-I{acl.folder}/include"),
         *(SOURCE.name, f"{acl.folder}/lib/libarm_compute-static.a", *libraries, "-ldl"),
-        *(*toolchain.link_flags, "-Wl,--gc-sections", "-s", "-o", f"{OUT}/{PROGRAM}"),
+        *(
+            *toolchain.link_flags,
+            PROGRAM_PAGES,
+            "-Wl,--gc-sections",
+            "-s",
+            "-o",
+            f"{OUT}/{PROGRAM}",
+        ),
     )
     command = Command(argv, env=toolchain.env)
 
@@ -59,12 +66,7 @@ def expected() -> list[float]:
 
 def run_and_check(program: Path) -> list[float]:
     """Run a linux-aarch64 build of the program, and return its numbers if they are right."""
-    emulator: tuple[str, ...] = ()
-    if ABIS["host"].cpu != "aarch64":
-        if not (qemu := QEMU.find()):
-            raise Missing(f"Running the program needs {QEMU.name}. Run: {install_line([QEMU])}")
-        emulator = (str(qemu), "-L", "/usr/aarch64-linux-gnu")
-    result = Runner().run(Command((*emulator, str(program)), cwd=str(program.parent)))
+    result = Runner().run(Command((*emulator(), str(program)), cwd=str(program.parent)))
     if result.status:
         raise Failed(f"{program} exited with status {result.status}:\n{result.first_error}")
     numbers = [float(line) for line in result.stdout.split()]

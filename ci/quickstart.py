@@ -17,7 +17,7 @@ from tasks.engine.context import Run
 from tasks.engine.step import Step
 from tasks.recipes import acl
 from tasks.recipes.acl_options import AclOptions
-from tasks.recipes.request import Request
+from tasks.recipes.request import ARM_API, Request
 from tasks.sources.fetch import mirror_url
 from tasks.sources.pins import Pin
 from tasks.toolchains.abis import CURRENT
@@ -40,7 +40,7 @@ def quickstart(report: dict[str, Any], request: Request, flags: RunFlags) -> Non
         request = replace(request, abi=["linux-aarch64"], profile="debian")
     abis = request.abis(CURRENT, "The quickstart")
     libraries = {abi: acl.acl(request, AclOptions(), abi) for abi in abis}
-    programs = [convolution(step, request.toolchain(a, acl.API)) for a, step in libraries.items()]
+    programs = [convolution(step, request.toolchain(a, ARM_API)) for a, step in libraries.items()]
     run_plan(report, run, [*libraries.values(), *programs], flags, request.out_folder)
     for abi in () if flags.dry_run else abis:
         program = request.out_folder / abi.name / "convolution" / PROGRAM
@@ -67,7 +67,8 @@ def unreachable(run: Run, request: Request) -> list[str]:
 
 def _urls(run: Run, pin: Pin) -> list[str]:
     places = [run.home.downloads.as_uri(), mirror_url()]
-    urls = [*(f"{place}/{pin.address}" for place in places if place), pin.url or pin.git]
+    file = f"{pin.address}/HEAD" if pin.git else pin.address
+    urls = [*(f"{place}/{file}" for place in places if place), pin.url or pin.git]
     return [url for url in urls if not (run.offline and url.startswith("http"))]
 
 

@@ -20,7 +20,8 @@ from .standins.ndk import REVISION, make_ndk, zip_tree
 from .standins.server import serving
 
 ROOT = Path(__file__).parent.parent
-STANDIN_ACL = ROOT / "tests/standins/acl"
+STANDINS = ROOT / "tests/standins"
+STANDIN_ACL = STANDINS / "acl"
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -95,11 +96,13 @@ def acl_tree(tmp_path):
 
 @pytest.fixture
 def upstream(server, pins, ndk):
-    """The default profile, with stand-ins for its NDK and its ACL on the server."""
+    """A default profile of only an NDK and an ACL, with stand-ins for both on the server."""
     zip_tree(ndk, server.folder / "ndk.zip")
     with tarfile.open(server.folder / "acl.tar.gz", "w:gz") as archive:
         archive.add(STANDIN_ACL, "ComputeLibrary-24.02")
     pins(f"""
+        default = "served"
+        profiles.served = {{ ndk = "r25", acl = "24.02" }}
         [sources.ndk.r25]
         revision = "{REVISION}"
         url = "{server.url}/ndk.zip"

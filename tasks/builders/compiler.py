@@ -75,7 +75,8 @@ class Compiler:
         with self._lock:
             future = self._precompiled.setdefault(headers, mine)
         if future is mine:
-            name = f"{GENERATED}/headers-{digest([headers.compiler, headers.includes, self._flags])[:8]}"
+            identity = digest([headers.compiler, headers.includes, self._flags])[:8]
+            name = f"{GENERATED}/headers-{identity}"
             try:
                 self._write(f"{name}.h", headers.includes)
                 argv = (*self._command(headers.compiler), *PRECOMPILE, f"{name}.h")
@@ -87,7 +88,8 @@ class Compiler:
 
     def _command(self, compiler: Sequence[str]) -> tuple[str, ...]:
         # __FILE__ stays as it would be. Warnings about merged text would only mislead.
-        quiet = () if any(flag.startswith("-Werror") for flag in compiler) else ("-w",)
+        strictness = [flag for flag in compiler if flag in ("-Werror", "-Wno-error")]
+        quiet = () if strictness[-1:] == ["-Werror"] else ("-w",)
         return (*compiler, *self._flags, f"-ffile-prefix-map={GENERATED}/../=", *quiet)
 
     def _write(self, name: str, includes: Sequence[str]) -> None:

@@ -1,5 +1,6 @@
 """What an upstream build system would run: its compilations and its links."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -48,6 +49,8 @@ class Graph:
     env: dict[str, str]
     compiles: tuple[Compile, ...]
     links: tuple[Link, ...]
+    linker: Callable[[Sequence[Link]], None] | None = None
+    """Runs links that have no commands of their own, given their real inputs."""
 
     def command(self, *argv: str) -> Command:
         return Command(argv, env=self.env)

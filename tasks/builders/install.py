@@ -4,29 +4,56 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path, PurePath
 
+from ..checks.names import SYMBOLS_SUFFIX
 from ..engine.context import Context
+from ..engine.step import Command
 from ..toolchains.toolchain import Toolchain
-from .graph import Graph
+from .graph import Link
 
 HEADERS = (".h", ".hpp", ".inl")
 
 
-def install_binaries(context: Context, graph: Graph, toolchain: Toolchain) -> None:
+def install_binaries(
+    context: Context, links: Iterable[Link], toolchain: Toolchain, strip: bool = True
+) -> None:
     """Libraries go to lib/, with the runtime that they need, and programs to bin/."""
-    for link in graph.links:
+    binaries = []
+    for link in links:
         folder = context.out / ("lib" if link.is_library else "bin")
-        name = PurePath(link.target).name
-        copy(context.work / link.target, folder / name, 0o644 if link.is_archive else 0o755)
+        binaries.append(target := folder / PurePath(link.target).name)
+        copy(context.work / link.target, target, 0o644 if link.is_archive else 0o755)
         for alias in link.aliases:
-            (folder / PurePath(alias).name).symlink_to(name)
+            (folder / PurePath(alias).name).symlink_to(target.name)
     for name, path in toolchain.runtime.items():
-        copy(Path(context.place(path)), context.out / "lib" / name, 0o755)
+        binaries.append(target := context.out / "lib" / name)
+        copy(Path(context.place(path)), target, 0o755)
+    if strip and toolchain.makes_elf:
+        linked = [binary for binary in binaries if binary.suffix != ".a"]
+        context.each("stripping", lambda binary: _strip(context, toolchain, binary), linked)
 
 
-def install_tree(source: Path, target: Path, suffixes: Iterable[str] = HEADERS) -> None:
+def _strip(context: Context, toolchain: Toolchain, binary: Path) -> None:
+    """Move the symbols to debug/. An archive keeps its own, for the program that it goes into."""
+    symbols = context.out / "debug" / (binary.name + SYMBOLS_SUFFIX)
+    symbols.parent.mkdir(exist_ok=True)
+    for arguments in (
+        ("--only-keep-debug", str(binary), str(symbols)),
+        ("--strip-unneeded", f"--add-gnu-debuglink={symbols}", str(binary)),
+    ):
+        context.run(Command(("llvm-objcopy", *arguments), env=toolchain.env))
+
+
+def install_tree(source: Path, target: Path, suffixes: Iterable[str] | None = HEADERS) -> None:
+    """Copy the files with one of the suffixes, or with None all files."""
     for path in source.rglob("*"):
-        if path.suffix in suffixes and path.is_file():
+        if (suffixes is None or path.suffix in suffixes) and path.is_file():
             copy(path, target / path.relative_to(source))
+
+
+def install_licences(context: Context, tree: Path, name: str) -> None:
+    for pattern in ("LICENSE*", "LICENSES/*", "COPYING*", "Copyright.txt", "readme2d.txt"):
+        for licence in filter(Path.is_file, tree.glob(pattern)):
+            copy(licence, context.out / "share/licenses" / name / licence.name)
 
 
 def copy(source: Path, target: Path, mode: int = 0o644) -> None:

@@ -1,11 +1,12 @@
 """Builds a graph: each file once for all libraries, in merged units unless asked not to."""
 
 import re
+import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..engine.context import CommandFailed, Context
-from ..toolchains.toolchain import Toolchain
+from ..toolchains.toolchain import PROGRAM_PAGES, Toolchain
 from .graph import Compile, Graph, Link, Unit
 
 _SYMBOL_ERROR = re.compile(r"(?:undefined|duplicate) (?:\w+ )?symbol|undefined reference")
@@ -36,22 +37,29 @@ class NativeBuild:
         return replace(graph, compiles=tuple(compiles))
 
     def __call__(self, context: Context) -> None:
-        from .merge.plan import plan_units
-
         graph = self.graph(context)
         separate = [Unit((compilation,)) for compilation in graph.compiles]
         try:
-            build_units(context, graph, separate if self.plain else plan_units(context, graph))
-        except _SymbolError:
-            if self.plain:
+            build_units(
+                context, graph, separate if self.plain else _merged(context, graph) or separate
+            )
+        except CommandFailed as error:
+            if self.plain or not _SYMBOL_ERROR.search(error.result.text):
                 raise
             context.shared.reporter.say("The merged units do not link. Compiling separately.")
             build_units(context, graph, separate)
         self.install(context, graph)
 
 
-class _SymbolError(CommandFailed):
-    pass
+def _merged(context: Context, graph: Graph) -> list[Unit] | None:
+    from .merge.plan import plan_units
+
+    try:
+        return plan_units(context, graph)
+    except (LookupError, RecursionError, ValueError):  # No source may be too strange to build.
+        context.log(traceback.format_exc())
+        context.shared.reporter.say(f"Cannot group these sources. Log: {context.log_file}")
+        return None
 
 
 def _once_each(graph: Graph) -> Graph:
@@ -63,7 +71,8 @@ def _once_each(graph: Graph) -> Graph:
         once = tuple(f for n, f in enumerate(flags) if f != "-fPIC" or f not in flags[n + 1 :])
         kept = first.setdefault((once, compilation.source), replace(compilation, compiler=once))
         same[compilation.object] = kept.object
-    return Graph(graph.env, tuple(first.values()), tuple(_using(k, same) for k in graph.links))
+    links = tuple(_using(link, same) for link in graph.links)
+    return replace(graph, compiles=tuple(first.values()), links=links)
 
 
 def _using(link: Link, objects: Mapping[str, str]) -> Link:
@@ -85,6 +94,9 @@ def build_units(context: Context, graph: Graph, units: list[Unit]) -> None:
     }
     context.log(f"{len(graph.compiles)} files were compiled in {len(compiled)} units.")
     pending = [_using(link, objects) for link in graph.links]
+    if graph.linker:
+        graph.linker(pending)
+        return
     while pending:
         unbuilt = {name for link in pending for name in (link.target, *link.aliases)}
         # A program can name a library with -l alone, so programs come last.
@@ -98,17 +110,11 @@ def _link(context: Context, graph: Graph, link: Link) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     target.unlink(missing_ok=True)  # An archive would keep its old members.
     for argv in link.commands:
-        if not link.is_archive:
-            # Android's loader wants a SONAME. Linux's must be told where our libraries are.
-            own = f"-soname,{target.name}" if link.is_library else "-rpath,$ORIGIN/../lib"
-            argv = (*argv, f"-Wl,{own}") if "-soname" not in " ".join(argv) else argv
-        command = graph.command(*_shortened(context, link, argv))
-        try:
-            context.run(command)
-        except CommandFailed as error:
-            if _SYMBOL_ERROR.search(error.result.text):
-                raise _SymbolError(command, error.result, context.log_file) from error
-            raise
+        if not link.is_library:
+            argv = (*argv, "-Wl,-rpath,$ORIGIN/../lib", PROGRAM_PAGES)
+        elif not link.is_archive and "-soname" not in " ".join(argv):
+            argv = (*argv, f"-Wl,-soname,{target.name}")  # Android's loader wants one.
+        context.run(graph.command(*_shortened(context, link, argv)))
     for alias in link.aliases:
         (context.work / alias).unlink(missing_ok=True)
         (context.work / alias).symlink_to(target.name)

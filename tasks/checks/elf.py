@@ -13,7 +13,7 @@ from elftools.elf.enums import ENUM_DT_FLAGS
 from elftools.elf.segments import NoteSegment
 
 from ..toolchains.abis import Abi
-from ..toolchains.toolchain import PAGE_SIZE
+from ..toolchains.toolchain import PAGE_SIZE, PROGRAM_PAGES
 
 # Android's public libraries, by the API level that brought them.
 _ANDROID_LIBRARIES = {
@@ -39,6 +39,8 @@ class Binary:
     bits: int
     little_endian: bool
     kind: str
+    is_loaded: bool
+    """If not, only its machine is read."""
     api: int | None = None
     is_program: bool = False
     soname: str | None = None
@@ -46,20 +48,24 @@ class Binary:
     text_relocations: bool = False
     writable_code: bool = False
     alignment: int = PAGE_SIZE
+    mapped: list[range] = field(default_factory=list)
+    protected: range = range(0)
+    """The 4 KB pages that are loaded, and those that become read-only after relocation."""
 
-    @property
-    def is_linked(self) -> bool:
-        return self.kind != "ET_REL"
 
-
-def read_binary(stream: IO[bytes]) -> Binary:
+def read_binary(stream: IO[bytes], loaded: bool = True) -> Binary:
     elf = ELFFile(stream)
-    binary = Binary(str(elf["e_machine"]), elf.elfclass, elf.little_endian, elf["e_type"])
+    loaded &= elf["e_type"] != "ET_REL"
+    binary = Binary(str(elf["e_machine"]), elf.elfclass, elf.little_endian, elf["e_type"], loaded)
     size = stream.seek(0, 2)
     if elf["e_shoff"] + elf["e_shnum"] * elf["e_shentsize"] > size:
         raise EOFError("it is cut short")
-    for segment in elf.iter_segments():
-        if segment["p_type"] == "PT_LOAD":
+    for segment in elf.iter_segments() if loaded else ():
+        start, end = segment["p_vaddr"], segment["p_vaddr"] + segment["p_memsz"]
+        if segment["p_type"] == "PT_GNU_RELRO":
+            binary.protected = range(start // 4096, end // 4096)
+        elif segment["p_type"] == "PT_LOAD":
+            binary.mapped.append(range(start // 4096, -(-end // 4096)))
             binary.alignment = min(binary.alignment, segment["p_align"])
             both = P_FLAGS.PF_W | P_FLAGS.PF_X
             binary.writable_code |= segment["p_flags"] & both == both
@@ -110,6 +116,9 @@ def problems(
         yield "has text relocations; compile it with -fPIC"
     if binary.writable_code:
         yield "has a segment that is both writable and executable"
+    last_protected = binary.protected[-1:] if binary.is_program else ()
+    if not all(any(page in pages for pages in binary.mapped) for page in last_protected):
+        yield f"protects unloaded pages, so it cannot start; link it with {PROGRAM_PAGES}"
     if not binary.is_program and not binary.soname:
         yield f"has no SONAME; link it with -Wl,-soname,{name}"
     elif binary.soname and binary.soname not in beside:

@@ -11,6 +11,7 @@ from ..toolchains.abis import Abi
 from ..toolchains.ndk import RUNTIME
 from .contents import Search
 from .elf import Binary, misaligned, problems, read_binary, wrong_machine
+from .names import FIXTURES, SYMBOLS_SUFFIX
 
 SHOWN_PROBLEMS = 20
 RUNTIME_NOTE = (
@@ -39,20 +40,24 @@ def verify(path: Path, abi: Abi, api: int | None) -> Verdict:
     verdict = Verdict()
     binaries: dict[str, Binary] = {}
     names = set() if path.is_dir() else {file.name for file in path.parent.iterdir()}
+    fixtures = tuple(f"{marker.parent}/" for marker in path.rglob(FIXTURES))
     for found in Search().in_path(path):
         names.add(PurePath(found.path).name)
-        if found.problem:
+        if found.problem and not found.path.startswith(fixtures):
             verdict.problems.append(f"{found.path} {found.problem}")
         elif found.stream:
             try:
-                binaries[found.path] = read_binary(found.stream)
+                loaded = not found.path.startswith(fixtures) and not found.path.endswith(
+                    SYMBOLS_SUFFIX
+                )
+                binaries[found.path] = read_binary(found.stream, loaded)
             except (ELFError, EOFError, OverflowError, ValueError, struct.error) as error:
                 verdict.problems.append(f"{found.path} is a damaged ELF file ({error})")
     for where, binary in binaries.items():
         verdict.checked += 1
         name = PurePath(where).name
         faults = list(filter(None, [wrong_machine(binary, abi)]))
-        if binary.is_linked and not faults:
+        if binary.is_loaded and not faults:
             faults += problems(binary, name, abi, api, names)
             if misaligned(binary, abi) and name == RUNTIME:
                 verdict.notes = [RUNTIME_NOTE]

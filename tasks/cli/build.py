@@ -1,31 +1,64 @@
 """The `build` tasks."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
 
 from invoke.collection import Collection
 from invoke.tasks import Task
 
+from ..engine.scheduler import execute, forecast
 from ..engine.step import Step
-from ..recipes import acl
+from ..recipes import acl, armnn, cmake, flatbuffers, tflite
 from ..recipes.acl_options import AclOptions
-from ..recipes.request import Request
+from ..recipes.armnn_options import ArmnnOptions
+from ..recipes.armnn_versions import mismatches
+from ..recipes.request import NoOptions, Request
 from .flags import task
 from .running import RunFlags, run_plan
 
 Options = TypeVar("Options")
 
 
-def build_task(
-    name: str, plan: Callable[[Request, Options], Sequence[Step]], options: type[Options]
-) -> Task[Any]:
+@dataclass(frozen=True)
+class Recipe(Generic[Options]):
+    plan: Callable[[Request, Options], Sequence[Step]]
+    options: type[Options]
+    warnings: Callable[[Request, Options, Callable[[Step], Path | None]], Iterable[str]] | None = (
+        None
+    )
+    """Said before anything is built. It may ask for a source's folder."""
+
+
+RECIPES: dict[str, Recipe[Any]] = {
+    "acl": Recipe(acl.plan, AclOptions),
+    "armnn": Recipe(armnn.plan, ArmnnOptions, mismatches),
+    "cmake": Recipe(cmake.plan, NoOptions),
+    "flatbuffers": Recipe(flatbuffers.plan, NoOptions),
+    "sample-backend": Recipe(armnn.plan_sample, ArmnnOptions, mismatches),
+    "tflite": Recipe(tflite.plan, NoOptions),
+    "tflite-schema": Recipe(tflite.plan_schema, NoOptions),
+}
+
+
+def build_task(name: str, recipe: Recipe[Options]) -> Task[Any]:
     """A task with the shared flags and the recipe's own."""
 
     def body(report: dict[str, Any], request: Request, flags: RunFlags, own: Options) -> None:
-        run = flags.start(request.home)
-        run_plan(report, run, plan(request, own), flags, request.out_folder)
+        run, goals = flags.start(request.home), recipe.plan(request, own)
 
-    return task(name, body, (Request, RunFlags, options), doc=plan.__doc__)
+        def tree_of(source: Step) -> Path | None:
+            if not flags.dry_run:  # If this fails, the build will say why.
+                execute(run, forecast(run, [source]))
+            return folder if (folder := run.store.result(source)).exists() else None
+
+        for warning in recipe.warnings(request, own, tree_of) if recipe.warnings else ():
+            run.reporter.say(f"Warning: {warning}")
+            report.setdefault("warnings", []).append(warning)
+        run_plan(report, run, goals, flags, request.out_folder)
+
+    return task(name, body, (Request, RunFlags, recipe.options), doc=recipe.plan.__doc__)
 
 
-namespace = Collection("build", build_task("acl", acl.plan, AclOptions))
+namespace = Collection("build", *(build_task(name, recipe) for name, recipe in RECIPES.items()))

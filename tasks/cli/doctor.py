@@ -9,7 +9,7 @@ from ..engine.store import Store
 from ..recipes.request import Pinned
 from ..toolchains.abis import ABIS
 from ..toolchains.linux import linux_needs
-from ..toolchains.needs import APT, DEBIAN_KEYS, GIT, QEMU, Need, install_line
+from ..toolchains.needs import APT, DEBIAN_KEYS, GIT, QEMU, XXD, Need, install_line
 from .summary import columns
 
 
@@ -44,12 +44,12 @@ def doctor(report: dict[str, Any], pinned: Pinned) -> None:
 
 
 def _needs() -> dict[str, list[Need]]:
-    needs = {"fetch.source": [GIT]}
+    needs = {"fetch.source": [GIT], "build.armnn --parser --tests": [XXD]}
     if sys.platform == "linux":
         if shutil.which("dpkg"):
             needs["fetch.source --profile debian"] = [APT, DEBIAN_KEYS]
         for name in ("host", "linux-aarch64"):
-            needs[f"build.acl --abi {name}"] = linux_needs(ABIS[name])
+            needs[f"builds for {name}"] = linux_needs(ABIS[name])
         if ABIS["host"].cpu != "aarch64":
             needs["running linux-aarch64 programs"] = [QEMU]
     return needs
@@ -66,7 +66,7 @@ def _downloads(pinned: Pinned) -> list[Finding]:
             options += f" --ndk {pinned.ndk}" if pinned.ndk else ""
             task, what, fetch = "Android builds", f"NDK {pinned.chosen_ndk.name}", "fetch.ndk"
         else:
-            task, what, fetch = f"build.{name}", str(pinned.pin(name)), f"fetch.source {name}"
+            task, what, fetch = "builds that use it", str(pinned.pin(name)), f"fetch.source {name}"
         remedy = f"invoke {fetch}{options} (a build does this itself)"
         there = folder.exists()
         findings.append(

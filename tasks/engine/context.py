@@ -46,10 +46,18 @@ class Run:
         self.store = Store(self.home)
         self.runner = Runner()
         self.budget = threading.Semaphore(self.jobs)
+        self.refreshed: set[str] = set()
+        """The indexes that this run has read, so that it reads each once."""
+        self._turns: dict[str, threading.Lock] = {}
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
         """Exclude every other thread and process that uses this home and this name."""
+        with self._turns.setdefault(name, threading.Lock()), self._file_lock(name):
+            yield
+
+    @contextmanager
+    def _file_lock(self, name: str) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
         lock = FileLock(self.home.state / "locks" / digest(name)[:32])

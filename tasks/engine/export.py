@@ -27,13 +27,17 @@ def export(source: Path, files: Listing, folder: Path) -> None:
     # Claim the new names first, so that an interrupted export can be continued.
     write_json(folder / RECORD, files | ours)
     for name in stale:
+        if "folder" in files[name]:
+            (folder / name).mkdir(parents=True)
+            continue
         with replacing(folder / name) as draft:
             shutil.copy2(source / name, draft, follow_symlinks=False)
     for name in ours.keys() - files.keys():
         if _is_inside(name) and matches(f"{folder}/{name}", ours[name]):
-            (folder / name).unlink()
-            for parent in Path(name).parents[:-1]:
-                with suppress(OSError):  # It still holds something.
+            if "folder" not in ours[name]:
+                (folder / name).unlink()
+            for parent in (Path(name), *Path(name).parents[:-1]):
+                with suppress(OSError):  # It is gone, or still holds something.
                     (folder / parent).rmdir()
     write_json(folder / RECORD, files)
 

@@ -58,11 +58,12 @@ def read_record(path: Path) -> Any:
 
 
 def walk(root: str | Path, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """Each file and link below `root`, with its relative name."""
+    """Each file, link and empty folder below `root`, with its relative name."""
     with os.scandir(root) as entries:
         for entry in sorted(entries, key=lambda entry: entry.name):
             if entry.is_dir(follow_symlinks=False):
-                yield from walk(entry.path, f"{prefix}{entry.name}/")
+                inside = list(walk(entry.path, f"{prefix}{entry.name}/"))
+                yield from inside or [(prefix + entry.name, entry)]
             else:
                 yield prefix + entry.name, entry
 

@@ -19,6 +19,7 @@ NETWORK = (
     *(f"{scheme}_proxy" for scheme in ("all", "http", "https", "no")),
     *(f"{scheme}_PROXY" for scheme in ("ALL", "HTTP", "HTTPS", "NO")),
     *("CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "SSL_CERT_DIR", "SSL_CERT_FILE"),
+    *(f"PIP_{name}" for name in ("CERT", "CONFIG_FILE", "EXTRA_INDEX_URL", "INDEX_URL")),
     *("GIT_SSH_COMMAND", "SSH_AUTH_SOCK", "XDG_CONFIG_HOME"),
 )
 GRACE_SECONDS = 3

@@ -16,7 +16,7 @@ from .step import PLACEHOLDER, Step, in_order
 FORMAT = 1
 
 Listing = dict[str, dict[str, Any]]
-"""By relative name: `link` for a link; `sha256`, `size`, `mtime` and `mode` for a file."""
+"""By relative name: `link`, `folder` (an empty one), or `sha256`, `size`, `mtime` and `mode`."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Entry:
 
 def describe(path: str) -> dict[str, Any]:
     status = os.lstat(path)
+    if stat.S_ISDIR(status.st_mode):
+        return {"folder": True}
     if stat.S_ISLNK(status.st_mode):
         return {"link": str(Path(path).readlink())}
     return {
@@ -48,8 +50,8 @@ def matches(path: str, expected: dict[str, Any]) -> bool:
         status = os.lstat(path)
     except (FileNotFoundError, NotADirectoryError):
         return False
-    if "link" in expected:
-        return stat.S_ISLNK(status.st_mode) and describe(path) == expected
+    if "sha256" not in expected:
+        return not stat.S_ISREG(status.st_mode) and describe(path) == expected
     return (
         stat.S_ISREG(status.st_mode)
         and status.st_size == expected["size"]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ..builders import scons
 from ..builders.graph import Graph
-from ..builders.install import copy, install_binaries, install_tree
+from ..builders.install import install_binaries, install_licences, install_tree
 from ..builders.native import NativeBuild
 from ..engine.context import Context
 from ..engine.step import Step
@@ -12,9 +12,8 @@ from ..toolchains.abis import CURRENT, Abi
 from .acl_operators import check_against_source
 from .acl_options import AclOptions, is_on, scons_options
 from .native import logic, native_step
-from .request import Request
+from .request import ARM_API, Request
 
-API = 30
 HEADER_FOLDERS = {"arm_compute": "arm_compute", "support": "support", "include": ""}
 
 
@@ -24,7 +23,7 @@ def plan(request: Request, options: AclOptions) -> list[Step]:
 
 
 def acl(request: Request, options: AclOptions, abi: Abi) -> Step:
-    toolchain, source = request.toolchain(abi, API), request.step("acl")
+    toolchain, source = request.toolchain(abi, ARM_API), request.step("acl")
     settings = scons_options(options, toolchain)
     call = scons.scons_command(settings, {**toolchain.env, "CC": "clang", "CXX": "clang++"})
     products = _products(options, settings)
@@ -38,14 +37,13 @@ def acl(request: Request, options: AclOptions, abi: Abi) -> Step:
 
     def install(context: Context, graph: Graph) -> None:
         tree = Path(context.place(source.folder))
-        install_binaries(context, graph, toolchain)
+        install_binaries(context, graph.links, toolchain, strip=not is_on(settings, "debug"))
         for folder, name in HEADER_FOLDERS.items():
             install_tree(tree / folder, context.out / "include" / name)
         if options.opencl and not options.embed_kernels:
             kernels = tree / "src/core/CL/cl_kernels"
             install_tree(kernels, context.out / "share/cl_kernels", (".cl", ".h"))
-        for licence in filter(Path.is_file, [*tree.glob("LICENSE*"), *tree.glob("LICENSES/*")]):
-            copy(licence, context.out / "share/licenses" / licence.name)
+        install_licences(context, tree, "acl")
 
     if source.at:
         check_against_source(options.selection.operators, settings, source.at)

@@ -9,7 +9,13 @@ from ..engine.files import digest, file_digest
 from ..engine.step import Command, Step
 
 PACKAGE = Path(__file__).parent.parent
-SHARED_LOGIC = ("builders/**/*.py", "checks/*.py", "toolchains/*.py", "recipes/native.py")
+SHARED_LOGIC = (
+    "builders/**/*.py",
+    "checks/*.py",
+    "toolchains/*.py",
+    "recipes/native.py",
+    "recipes/cmake.py",
+)
 
 
 @cache
@@ -45,5 +51,5 @@ def native_step(
         (toolchain.step, *needs),
         tuple(commands),
         (*outputs, *(f"lib/{library}" for library in toolchain.runtime)),
-        check,
+        check if toolchain.makes_elf else None,
     )

@@ -17,6 +17,9 @@ from ..toolchains.linux import linux_toolchain
 from ..toolchains.ndk import Ndk, ndk_at, pinned_ndk
 from ..toolchains.toolchain import Toolchain
 
+ARM_API = 30
+"""The API level of Arm's guide."""
+
 
 def flag(default: object, text: str) -> Any:
     """A dataclass field that is also a flag. With a tuple as its default it can be repeated."""
@@ -45,6 +48,11 @@ def whole_number(text: str, flag_name: str) -> int:
 
 
 @dataclass(frozen=True)
+class NoOptions:
+    """For a recipe that has only the shared flags."""
+
+
+@dataclass(frozen=True)
 class Pinned:
     """Which pins to use."""
 
@@ -64,7 +72,12 @@ class Pinned:
     def pin(self, name: str) -> Pin:
         profile = self.pins.profile(self.profile)
         if name not in profile:
-            raise unknown(f"source in profile {self.profile or self.pins.default}:", name, profile)
+            if name not in self.pins.sources:
+                raise unknown("source", name, self.pins.sources)
+            raise BadRequest(
+                f"Profile {self.profile or self.pins.default} pins no {name}. Add it "
+                f"in the file that NDKILN_VERSIONS names, or give --source {name}=DIR."
+            )
         return self.pins.pin(name, profile[name])
 
     def step(self, name: str) -> Step:
@@ -97,6 +110,7 @@ class Request(Pinned):
     api: str | None = flag(None, "Android API level. Default: that of the library's guide.")
     source: Sequence[str] = flag((), "NAME=DIR: build your own tree instead of the pin.")
     out: str = flag("out", "Results appear in OUT/<abi>/<step>/. Default: out.")
+    cmake: str = flag("wheel", "Which CMake builds: `wheel`, or `source` for that of build.cmake.")
     plain: bool = flag(False, "Compile each file on its own, without precompiled headers.")
 
     @cached_property
@@ -106,8 +120,8 @@ class Request(Pinned):
             raise BadRequest(f"--out {self.out} is not a folder.")
         return folder
 
-    def abis(self, supported: Sequence[Abi], recipe: str) -> list[Abi]:
-        return select_abis(split_commas(self.abi) or ["arm64-v8a"], supported, recipe)
+    def abis(self, supported: Sequence[Abi], recipe: str, default: str = "arm64-v8a") -> list[Abi]:
+        return select_abis(split_commas(self.abi) or [default], supported, recipe)
 
     @cached_property
     def _own_trees(self) -> dict[str, Step]:

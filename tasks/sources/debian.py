@@ -45,7 +45,9 @@ def _fetch_from(context: Context, suite: str, pin: Pin, target: Path) -> bool:
         command = Command((program, *options, *arguments))
         return context.run(command, network=True).stdout.decode(errors="replace")
 
-    apt("apt-get", "update", "--error-on=any")
+    if suite not in context.shared.refreshed:
+        apt("apt-get", "update", "--error-on=any")
+        context.shared.refreshed.add(suite)
     for record in apt("apt-cache", "showsrc", "--only-source", pin.debian).split("\n\n"):
         file = re.search(rf"^ {pin.sha256} \d+ (\S+)$", record, re.MULTILINE)
         version = re.search(r"^Version: (\S+)$", record, re.MULTILINE)

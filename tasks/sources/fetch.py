@@ -9,7 +9,7 @@ from pathlib import Path
 from ..engine.context import CommandFailed, Context
 from ..engine.errors import Failed, KilnError, Missing
 from ..engine.files import file_digest, remove, replacing
-from . import debian, git
+from . import debian, git, wheel
 from .download import download
 from .pins import Pin
 from .unpack import unpack
@@ -57,6 +57,8 @@ def _ways(context: Context, pin: Pin, target: Path) -> list[Callable[[], None]]:
     ways = [partial(download, context, url, target, pin.sha256) for url in urls]
     if pin.debian and not context.shared.offline:
         ways.append(partial(debian.fetch_tarball, context, pin, target))
+    if pin.wheel and not context.shared.offline:
+        ways.append(partial(wheel.fetch_wheel, context, pin, target))
     return ways
 
 
@@ -82,6 +84,8 @@ def fetch_tree(context: Context, pin: Pin) -> None:
         remove(scratch)
         top = unpack(fetched, scratch, partial(context.progress, "unpacking", unit="B"))
         top.replace(context.out)
+    if pin.wheel:
+        wheel.surface_licences(context.out)
     for patch in pin.patches:
         try:
             git.git(context, context.out, "apply", "--ignore-whitespace", "--", str(patch))

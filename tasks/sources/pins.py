@@ -14,7 +14,7 @@ from ..engine.errors import BadRequest, Missing, unknown
 SHIPPED = Path(__file__).parent.parent / "versions.toml"
 MAX_BYTES = 2**20
 HOSTS = ("linux", "darwin")
-ORIGINS = {"url": "sha256", "git": "commit", "debian": "sha256"}
+ORIGINS = {"url": "sha256", "git": "commit", "debian": "sha256", "wheel": "sha256"}
 TYPES = {
     **dict.fromkeys([*ORIGINS, "sha256", "commit", "tag", "suite", "revision"], str),
     **dict.fromkeys(["patches", "api"], list),
@@ -24,6 +24,7 @@ FORMS = {
     "sha256": ("[0-9a-fA-F]{64}", "64 hexadecimal digits"),
     "commit": ("[0-9a-fA-F]{40}", "40 hexadecimal digits"),
     "debian": ("[a-z0-9][a-z0-9+.-]+", "the name of a Debian source package"),
+    "wheel": (r"\w+(?:-[\w.]+){4}\.whl", "the file name of a wheel"),
     "suite": ("[a-z][a-z-]*", "the name of a Debian suite"),
     "url": ("(?:https?|file)://.+", "an http, https or file URL"),
 }
@@ -37,6 +38,7 @@ class Pin:
     url: str = ""
     git: str = ""
     debian: str = ""
+    wheel: str = ""
     sha256: str = ""
     commit: str = ""
     tag: str = ""
@@ -78,9 +80,13 @@ class Pins:
         return versions[version][sys.platform]
 
 
+def shipped_pins() -> Pins:
+    return _read(SHIPPED, Pins("", {}, {}))
+
+
 def load_pins() -> Pins:
     overlay = os.environ.get("NDKILN_VERSIONS")
-    pins = _read(SHIPPED, Pins("", {}, {}))
+    pins = shipped_pins()
     return _read(Path(overlay).expanduser().absolute(), pins) if overlay else pins
 
 
@@ -153,7 +159,9 @@ def _by_host(name: str, version: str, table: Mapping[str, Any], folder: Path) ->
 def _pin(name: str, version: str, table: dict[str, Any], folder: Path, where: str) -> Pin:
     origins = table.keys() & ORIGINS
     if len(origins) != 1 or table.keys() & ORIGINS.values() != {ORIGINS[origins.pop()]}:
-        raise BadRequest(f"{where} needs url and sha256, or git and commit, or debian and sha256.")
+        raise BadRequest(
+            f"{where} needs url and sha256, git and commit, or debian or wheel and sha256."
+        )
     for key, (pattern, meaning) in FORMS.items():
         if key in table and not re.fullmatch(pattern, table[key]):
             raise BadRequest(f"{key} in {where} must be {meaning}, not {table[key]!r}.")

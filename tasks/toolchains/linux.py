@@ -7,13 +7,13 @@ from functools import cache
 from pathlib import Path
 
 from ..engine.context import Context
-from ..engine.errors import BadRequest, Missing
+from ..engine.errors import BadRequest
 from ..engine.files import digest, remove
 from ..engine.process import Runner
 from ..engine.step import WORK, Command, Step
 from .abis import ABIS, Abi
-from .needs import CLANG, CROSS_LIBRARIES, HOST_LIBRARIES, LLD, LLVM_TOOLS, Need, install_line
-from .toolchain import PAGE_FLAGS, Toolchain
+from .needs import CLANG, CROSS_LIBRARIES, HOST_LIBRARIES, LLD, LLVM_TOOLS, Need, require
+from .toolchain import LARGE_PAGES, TOOLS, Toolchain
 
 # The macros that name the releases of the compiler, the C library and the C++ library.
 RELEASE_MACROS = re.compile(r"^#define (?:__clang_version__|__GLIBC\w*__) .*", re.MULTILINE)
@@ -36,19 +36,33 @@ def linux_toolchain(abi: Abi) -> Toolchain:
     prefix = f"{abi.triple}-"
 
     def prepare(context: Context) -> None:
-        if missing:
-            names = ", ".join(need.name for need in missing)
-            raise Missing(f"--abi {abi.name} needs {names}. Run: {install_line(missing)}")
+        require(f"--abi {abi.name}", missing)
         # Clang takes its target from the name that it is called by, like the NDK's wrappers.
         links = {f"{prefix}clang": clang, f"{prefix}clang++": clang, "ld.lld": lld}
         folder = context.work / "toolchain"
         remove(folder)
         folder.mkdir()
-        for name, target in (links | {"llvm-ar": ar, "llvm-ranlib": ar}).items():
+        links |= {name: Path(str(ar)).resolve().with_name(name) for name in TOOLS}
+        for name, target in links.items():
             (folder / name).symlink_to(os.path.realpath(str(target)))
 
-    flags = ("-fuse-ld=lld", *PAGE_FLAGS)
-    return Toolchain(abi, None, step, f"{WORK}/toolchain", prefix, flags, prepare, {})
+    flags = ("-fuse-ld=lld", LARGE_PAGES)
+    path = f"{WORK}/toolchain"
+    cmake = {
+        "CMAKE_C_COMPILER": f"{path}/{prefix}clang",
+        "CMAKE_CXX_COMPILER": f"{path}/{prefix}clang++",
+        "CMAKE_AR": f"{path}/llvm-ar",
+        "CMAKE_RANLIB": f"{path}/llvm-ranlib",
+        "CMAKE_BUILD_WITH_INSTALL_RPATH": "ON",
+        "CMAKE_INSTALL_RPATH": "$ORIGIN/../lib",
+    }
+    if abi.cpu != ABIS["host"].cpu:  # Like the NDK, keep this machine's libraries out.
+        cmake |= {"CMAKE_SYSTEM_NAME": "Linux", "CMAKE_SYSTEM_PROCESSOR": abi.cpu}
+        cmake |= {
+            f"CMAKE_FIND_ROOT_PATH_MODE_{kind}": "ONLY"
+            for kind in ("LIBRARY", "INCLUDE", "PACKAGE")
+        }
+    return Toolchain(abi, None, step, path, prefix, flags, prepare, {}, cmake)
 
 
 def _releases(abi: Abi, clang: str, lld: str) -> dict[str, str]:

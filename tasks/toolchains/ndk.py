@@ -17,10 +17,9 @@ from ..engine.step import Step
 from ..sources.pins import Pin
 from ..sources.steps import pin_inputs
 from .abis import Abi
-from .toolchain import PAGE_FLAGS, Toolchain
+from .toolchain import ANDROID_PAGES, TOOLS, Toolchain
 
 LLVM = f"toolchains/llvm/prebuilt/{sys.platform}-x86_64"  # Also on Apple silicon.
-TOOLS = ("llvm-ar", "llvm-ranlib")
 RUNTIME = "libc++_shared.so"
 OLDEST = 22  # The first whose clang can keep the build folder's path out of what it writes.
 LOWEST_64_BIT_API = 21
@@ -58,7 +57,15 @@ class Ndk:
                 if not Path(path).is_file():
                     raise Missing(f"The NDK at {root} is incomplete: {path} is missing.")
 
-        return Toolchain(abi, api, self.step, f"{llvm}/bin", prefix, PAGE_FLAGS, prepare, runtime)
+        cmake = {
+            "CMAKE_TOOLCHAIN_FILE": f"{self.step.folder}/build/cmake/android.toolchain.cmake",
+            "ANDROID_ABI": abi.name,
+            "ANDROID_PLATFORM": str(api),
+            "ANDROID_STL": "c++_shared",  # The libraries pass C++ objects to each other.
+            "CMAKE_SKIP_RPATH": "ON",
+        }
+        path = f"{llvm}/bin"
+        return Toolchain(abi, api, self.step, path, prefix, ANDROID_PAGES, prepare, runtime, cmake)
 
 
 def pinned_ndk(pin: Pin) -> Ndk:

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..engine.errors import Missing
+
 # Clang 14 is the compiler of NDK r25. Distributions may install a release by its number alone.
 LLVM_SUFFIXES = ("-14", "", *(f"-{release}" for release in range(30, 14, -1)))
 
@@ -42,12 +44,19 @@ CROSS_LIBRARIES = Need(
     pattern="aarch64-linux-gnu/include/c++/*/cstddef",
 )
 QEMU = Need("qemu-aarch64", "qemu-user", ("qemu-aarch64", "qemu-aarch64-static"))
+XXD = Need("xxd", "xxd", ("xxd",))
 APT = Need("apt-get", "apt", ("apt-get",))
 DEBIAN_KEYS = Need(
     "Debian's archive keys",
     "debian-archive-keyring",
     pattern="share/keyrings/debian-archive-keyring.gpg",
 )
+
+
+def require(purpose: str, needs: Iterable[Need]) -> None:
+    if missing := [need for need in needs if not need.find()]:
+        names = ", ".join(need.name for need in missing)
+        raise Missing(f"{purpose} needs {names}. Run: {install_line(missing)}")
 
 
 def install_line(needs: Iterable[Need]) -> str:

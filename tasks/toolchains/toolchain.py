@@ -7,8 +7,14 @@ from ..engine.context import Context
 from ..engine.step import Step
 from .abis import Abi
 
+TOOLS = ("llvm-ar", "llvm-ranlib", "llvm-objcopy")
 PAGE_SIZE = 16384
-PAGE_FLAGS = (f"-Wl,-z,max-page-size={PAGE_SIZE}", f"-Wl,-z,common-page-size={PAGE_SIZE}")
+LARGE_PAGES = f"-Wl,-z,max-page-size={PAGE_SIZE}"
+# Google asks for this too. With it, lld before 18 lets the range that is made read-only after
+# relocation run past its segment. A library survives that; a program does not start on 4 KB pages.
+ANDROID_PAGES = (LARGE_PAGES, f"-Wl,-z,common-page-size={PAGE_SIZE}")
+PROGRAM_PAGES = "-Wl,-z,common-page-size=4096"
+"""Goes after the link flags of a program."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,9 @@ class Toolchain:
     """Called before compiling. It raises if something is missing."""
     runtime: Mapping[str, str]
     """The libraries that an app must ship, with the path of each."""
+    cmake: Mapping[str, str]
+    """The variables that make CMake use it."""
+    makes_elf: bool = True
 
     @property
     def env(self) -> dict[str, str]:

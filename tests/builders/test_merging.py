@@ -1,6 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
-from tasks.builders.graph import Unit
+from tasks.builders.graph import Graph, Link, Unit
 from tasks.engine.errors import Failed
 
 from .hazards import BASE, HAZARDS, ONCE
@@ -45,7 +47,7 @@ HARMLESS = {
         "b.cpp": '#include <string>\nint b() { return std::string("ab").size(); }',
     },
     "directives in strings and comments": {
-        "a.cpp": 'int a() { return sizeof R"(\n#define two 3\n)" > 0; } // using namespace x; {',
+        "a.cpp": 'int a() { return sizeof R"(\n#define two 3\n#include "x"\n)" > 0; } // {',
         "b.cpp": "int b() { int two = 1'0 / 5; char c = '\"'; return two; }",
     },
 }
@@ -98,6 +100,16 @@ def test_sources_that_cannot_be_read_together_still_build(project):
     assert files.output(files.planned()) == "1 2"
 
 
+def test_a_source_that_sets_a_flags_macro_hides_no_declaration(project):
+    sources = {
+        "0.cpp": "#if 0\n#define ON\n#endif",
+        "a.cpp": "#ifdef ON\nint pick(int) { return 2; }\n#endif\nint a() { return 0; }",
+        "b.cpp": '#include "base.h"\nint b() { return pick(0); }',
+    }
+    files = project({**sources, "base.h": BASE}, flags=["-DON"])
+    assert files.output(files.planned()) == "0 1"
+
+
 def test_file_names_stay_as_they_are_alone(project):
     text = '#include "f.h"\nint {}() {{ return sizeof __FILE__ + 100 * header; }}'
     sources = {f"src/{name}.cpp": text.format(name) for name in "ab"}
@@ -116,6 +128,22 @@ def test_an_archive_keeps_sources_with_different_start_up_code_apart(project):
     archive = project(files, archive=True)
     assert archive.groups() == [{"a.cpp", "b.cpp"}, {"table.cpp", "user.cpp"}]
     assert archive.output(archive.planned()) == "1 2"
+
+
+def test_an_archive_member_needs_no_library_that_its_sources_do_not(project):
+    sources = {
+        "a.cpp": "int a() { return 1; }",
+        "b.cpp": "int b() { return 2; }",
+        "locking.cpp": '#include "other/lock.h"\nint locking() { return lock(); }',
+        "other/lock.h": ONCE + "int lock();",
+    }
+    files = project(sources, archive=True)
+    (files.context.work / "other/lock.cpp").write_text("int lock() { return 0; }")
+    lock = replace(files.graph.compiles[-1], source="other/lock.cpp", object="lock.o")
+    library = Link("other.a", (("ar", "rcs", "other.a", "lock.o"),), ("lock.o",))
+    files.graph = Graph({}, (lock, *files.graph.compiles), (library, *files.graph.links))
+    assert {"a.cpp", "b.cpp"} in files.groups()
+    assert files.output(files.planned()) == "1 2"
 
 
 def many_sources(extra=""):
@@ -146,6 +174,21 @@ def test_precompiled_headers_hold_nothing_that_a_user_must_not_see(project, decl
     headers = {unit.members[0].source: unit.precompiled for unit in files.planned()}
     assert "more.h" in str(headers["a.cpp"])
     assert "more.h" not in str(headers["b.cpp"])
+
+
+def test_a_header_is_precompiled_after_what_it_relies_on(project):
+    files = {
+        "needed.h": ONCE + "using word = int;",
+        "needy.h": ONCE + "#include <map>\nword one();",
+    }
+    for name in "abcdefgh":
+        files[f"{name}.h"] = ONCE + '#include "needed.h"'
+        includes = f'#include "{name}.h"\n#include "needy.h"\n'
+        files[f"{name}.cpp"] = includes + f"static int n = 1;\nint {name}() {{ return n; }}"
+    built = project(files)
+    assert built.output(built.planned()) == "1 1"
+    assert "-include-pch" in built.log
+    assert "Compiling separately" not in built.log
 
 
 def test_only_units_whose_input_changed_are_compiled_again(project):

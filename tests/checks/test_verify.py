@@ -10,7 +10,7 @@ from tasks.checks.verify import verify
 from tasks.engine.errors import BadRequest
 from tasks.toolchains.abis import ABIS
 from tasks.toolchains.ndk import LLVM
-from tasks.toolchains.needs import CLANG, LLVM_TOOLS
+from tasks.toolchains.needs import CLANG, LLD, LLVM_TOOLS
 
 from ..standins.ndk import link
 
@@ -54,6 +54,15 @@ def test_a_good_library_passes(library):
 )
 def test_each_fault_is_named(library, flags, keywords, message):
     assert message in problems(library(*flags, **keywords))
+
+
+@pytest.mark.parametrize("common", [4096, 16384])
+def test_a_program_passes_exactly_if_it_starts(tmp_path, common):
+    (tmp_path / "x.c").write_text("int main(void) { return 0; }")
+    flags = ("-Wl,-z,max-page-size=16384", f"-Wl,-z,common-page-size={common}")
+    subprocess.run([CLANG.find(), f"--ld-path={LLD.find()}", *flags, "x.c", "-o", "x"], check=True)
+    starts = subprocess.run("./x").returncode == 0
+    assert ("cannot start" not in problems(tmp_path / "x", "host", None)) == starts
 
 
 def test_text_relocations_are_found(library, tmp_path):

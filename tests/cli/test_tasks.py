@@ -120,7 +120,8 @@ def test_a_signal_leaves_no_child_and_the_next_run_works(invoke, ndk, acl_tree, 
     errors = child.communicate()[1]
     assert child.returncode == 130
     assert errors.splitlines()[-1].startswith("error: Interrupted")
-    states = subprocess.run(["ps", "-o", "stat=", *pids.read_text().split()], capture_output=True)
-    assert [state for state in states.stdout.split() if not state.startswith(b"Z")] == []
+    for pid in pids.read_text().split():
+        with suppress(FileNotFoundError, ProcessLookupError):
+            assert "zombie" in Path(f"/proc/{pid}/status").read_text()
     clang.write_text(real)
     invoke(*arguments)

@@ -1,3 +1,5 @@
+import hashlib
+import json
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -69,6 +71,22 @@ def test_a_damaged_entry_is_built_again(build, run, damage):
     run.runner.run(Command(("sh", "-c", f"sleep 0.02; {damage}"), str(run.store.result(step))))
     assert statuses(build(step)) == {"s": "built"}
     assert (run.store.result(step) / "text").read_text() == "one\n"
+
+
+def test_an_entry_of_format_1_still_opens(run):
+    step = Step("s", "host", {"pin": "1"})
+    key = "8923f050e4c76ec38f29e31764a7f32b82a2d6047efa67045f071d6a887e3906"
+    folder = run.home.store / f"s-host-{key[:32]}"
+    (folder / "files/empty").mkdir(parents=True)
+    (folder / "files/a").write_text("")
+    (folder / "files/b").symlink_to("a")
+    sha256 = hashlib.sha256().hexdigest()
+    file = {"sha256": sha256, "size": 0, "mtime": 1, "mode": 0o644}
+    files = {"a": file, "b": {"link": "a"}, "empty": {"folder": True}}
+    record = {"format": 1, "name": "s", "abi": "host", "key": key, "facts": {"pin": "1"}}
+    record |= {"shareable": True, "notes": ["a note"], "files": files}
+    (folder / "entry.json").write_text(json.dumps(record))
+    assert run.store.find(step).notes == ["a note"]
 
 
 def test_runs_that_share_a_home_build_a_step_once(home, tmp_path):

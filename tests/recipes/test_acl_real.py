@@ -8,10 +8,10 @@ import pytest
 from ci.convolution import PROGRAM, convolution, run_and_check
 from tasks.recipes import acl
 from tasks.recipes.acl_options import AclOptions
-from tasks.recipes.request import Request
+from tasks.recipes.request import ARM_API, Request
 from tasks.toolchains.abis import ABIS
 
-pytestmark = pytest.mark.skipif(
+pytestmark = needs_debian = pytest.mark.skipif(
     not Path("/etc/os-release").exists() or platform.freedesktop_os_release()["ID"] != "debian",
     reason="needs Debian's mirror",
 )
@@ -20,7 +20,7 @@ pytestmark = pytest.mark.skipif(
 def test_a_convolution_gives_the_right_numbers(build, run):
     request, abi = Request("debian"), ABIS["linux-aarch64"]
     options = AclOptions(opencl=False, operators=["Conv2d"], data_types=["fp32"])
-    program = convolution(acl.acl(request, options, abi), request.toolchain(abi, acl.API))
+    program = convolution(acl.acl(request, options, abi), request.toolchain(abi, ARM_API))
     assert [str(outcome.error) for outcome in build(program).values() if outcome.error] == []
     assert len(run_and_check(run.store.result(program) / PROGRAM)) == 144
 

@@ -7,11 +7,13 @@ import json
 import stat
 import subprocess
 import zipfile
+from pathlib import Path
 
 from tasks.toolchains.abis import CURRENT
 from tasks.toolchains.ndk import LLVM
 from tasks.toolchains.needs import CLANG, LLD, LLVM_TOOLS
 
+TOOLCHAIN_FILE = Path(__file__).with_name("android.toolchain.cmake")
 REVISION = "25.0.8775105"
 APIS = (21, 24, 30)
 NOTE = """\
@@ -52,6 +54,9 @@ def make_ndk(root):
     (llvm / "bin/clang++").symlink_to("clang")
     write(llvm / "bin/llvm-ar", f'#!/bin/sh\nexec {LLVM_TOOLS.find()} "$@"\n', 0o755)
     write(llvm / "bin/llvm-ranlib", f'#!/bin/sh\nexec {LLVM_TOOLS.find()} s "$@"\n', 0o755)
+    objcopy = LLVM_TOOLS.find().resolve().with_name("llvm-objcopy")
+    write(llvm / "bin/llvm-objcopy", f'#!/bin/sh\nexec {objcopy} "$@"\n', 0o755)
+    write(root / "build/cmake/android.toolchain.cmake", TOOLCHAIN_FILE.read_text())
     for abi in (abi for abi in CURRENT if abi.android):
         for target in (f"{abi.triple}{api}" for api in APIS):
             for driver in ("clang", "clang++"):
@@ -59,7 +64,7 @@ def make_ndk(root):
                 write(llvm / f"bin/{target}-{driver}", text, 0o755)
         folder = note.parent / abi.sysroot_triple
         (folder / "stubs").mkdir(parents=True)
-        for name in ("libc++_shared.so", "stubs/libc.so", "stubs/libdl.so", "stubs/libz.so"):
+        for name in ("libc++_shared.so", *(f"stubs/lib{n}.so" for n in ("c", "dl", "log", "z"))):
             link(folder / name, f"{abi.triple}21", note, "-Wl,-z,max-page-size=4096")
     return root
 

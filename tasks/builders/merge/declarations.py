@@ -34,7 +34,7 @@ class Declaration:
     signature: str = ""
     """What tells it from others of its name."""
     types: frozenset[str] = frozenset()
-    """The types of its required parameters, or of the arguments that it is specialised for."""
+    """The types of its required parameters, those that it is specialised for, or stands for."""
     qualifiers: tuple[str, ...] = ()
     specialised: bool = False
     defines: bool = False
@@ -81,11 +81,11 @@ def _declared(node: Node, blank: Declaration, hidden: frozenset[str]) -> Iterato
             yield from _class(node, blank, hidden, alone=True)
         case "alias_declaration" | "namespace_alias_definition" | "concept_definition":
             name = _field(node, "name")
-            yield replace(blank, name=_text(name), kind="alias", signature=_words(node))
+            yield replace(_alias(node, blank), name=_text(name))
         case "using_declaration":
             if "namespace" not in (child.type for child in node.children):
                 used = _named(node.named_children[-1], blank, hidden).name
-                yield replace(blank, name=used, kind="alias", signature=_words(node))
+                yield replace(_alias(node, blank), name=used)
         case "declaration" | "function_definition" | "type_definition":
             if (kind_node := node.child_by_field_name("type")) and kind_node.type in CLASSES:
                 yield from _class(kind_node, blank, hidden, alone=False)
@@ -97,6 +97,11 @@ def _declared(node: Node, blank: Declaration, hidden: frozenset[str]) -> Iterato
             pass
         case _:
             yield blank
+
+
+def _alias(node: Node, blank: Declaration) -> Declaration:
+    names = frozenset(WORD.findall(_text(node)))
+    return replace(blank, kind="alias", signature=_words(node), types=names)
 
 
 def _class(
@@ -126,7 +131,7 @@ def _declarator(
         inline=blank.inline or bool(specifiers & {"inline", "__inline", "__inline__", "constexpr"}),
     )
     if node.type == "type_definition":
-        yield _named(name, replace(blank, kind="alias", signature=_words(node)), hidden)
+        yield _named(name, _alias(node, blank), hidden)
     elif not nearest and node.type == "function_definition":  # A conversion operator.
         yield _named(name, replace(blank, defines=True), hidden)
     elif nearest and nearest.type == "function_declarator":

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .rules import Candidate, Rules
-from .survey import Piece, union
+from .survey import Piece, quoted, union
 
 # Precompiling costs about as much as parsing the same text this many times.
 COST = 2.5
@@ -33,7 +33,7 @@ def choose_headers(rules: Rules) -> dict[Candidate, HeaderSet]:
     spellings = {header: text for c in rules.candidates for header, text in c.includes.items()}
     users = {h: [c for c in rules.candidates if c.piece.closure & h.bits] for h in spellings}
     shared = [header for header in spellings if len(users[header]) > COST]
-    bundles = _bundles(rules.candidates, spellings)
+    bundles = _bundles(rules, spellings, shared)
     chosen: dict[Candidate, HeaderSet] = {}
     saved: dict[Candidate, float] = dict.fromkeys(rules.candidates, 0)
 
@@ -64,20 +64,26 @@ def choose_headers(rules: Rules) -> dict[Candidate, HeaderSet]:
     return chosen
 
 
-def _bundles(candidates: Sequence[Candidate], spellings: Includes) -> dict[Piece, Includes]:
+def _bundles(rules: Rules, spellings: Includes, headers: Sequence[Piece]) -> dict[Piece, Includes]:
     """Each header after those that always precede it, since it may not compile without them."""
-    preceding = dict.fromkeys(spellings, -1)
-    for candidate in candidates:
+    preceding = dict.fromkeys(headers, -1)
+    for candidate in rules.candidates:
         seen = 0
         for header in candidate.piece.includes:
             if header in preceding:
                 preceding[header] &= 0 if header.system else seen
             seen |= header.closure
+    spellings = {header: quoted(header.path) for header in rules.nameable} | spellings
     in_order = sorted(spellings, key=lambda header: header.after)
-    return {
-        header: {h: spellings[h] for h in (*(h for h in in_order if h.bits & before), header)}
-        for header, before in preceding.items()
-    }
+    bundles: dict[Piece, Includes] = {}
+    for header, missing in preceding.items():
+        bundle = bundles[header] = {}
+        for earlier in in_order:
+            if earlier.bits & missing:
+                bundle[earlier] = spellings[earlier]
+                missing &= ~earlier.closure
+        bundle[header] = spellings[header]
+    return bundles
 
 
 def _grow(

@@ -22,7 +22,7 @@ class Macros:
         for name in [name for name, found in self._setters.items() if set(found) == {_UNDEFINED}]:
             del self._setters[name]
         for source in survey.sources:
-            for name in survey.written(source).sets & self._setters.keys():
+            for name in survey.written(source).sets & (self._setters.keys() | survey.predefined):
                 self._setters[name][f"set by {source.path}"] |= source.bits
         project = union(piece.bits for piece in survey.pieces if not piece.system)
         self._names = frozenset(self._setters)

@@ -7,9 +7,9 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from ...engine.context import CommandFailed, Context
 from ...engine.files import digest
 from ..graph import GENERATED, Compile, Graph, Link, Precompiled, Unit
+from .baggage import baggage, folder_of
 from .headers import HeaderSet, choose_headers
 from .rules import Candidate, Rules
-from .startup import startup_code
 from .survey import FLAGS, Survey, survey_text, written
 
 # These bound a compiler's memory, the wait for the last unit, and the rebuild after one edit.
@@ -22,6 +22,10 @@ def plan_units(context: Context, graph: Graph) -> list[Unit]:
     for link in graph.links:
         for name in link.inputs:
             consumers[name].append(link)
+    archive_folders: dict[str, set[str]] = defaultdict(set)
+    for compilation in graph.compiles:
+        for link in (link for link in consumers[compilation.object] if link.is_archive):
+            archive_folders[link.target].add(folder_of(compilation.source))
     by_flags: dict[tuple[str, ...], dict[str, Compile]] = defaultdict(dict)
     for compilation in graph.compiles:
         if _may_be_included(context, compilation):
@@ -36,7 +40,7 @@ def plan_units(context: Context, graph: Graph) -> list[Unit]:
                 rules = Rules(survey)
                 compiles = dict(zip(survey.sources, pending.values(), strict=True))
                 members = {candidate: compiles[candidate.piece] for candidate in rules.candidates}
-                units += _units(rules, members, consumers)
+                units += _units(rules, members, consumers, archive_folders)
             pending = {compiles[piece].source: compiles[piece] for piece in rules.misread}
     placed = {member for unit in units for member in unit.members}
     return [*(Unit((c,)) for c in graph.compiles if c not in placed), *units]
@@ -72,14 +76,25 @@ def _survey(context: Context, graph: Graph, compiles: Sequence[Compile]) -> Surv
 
 
 def _units(
-    rules: Rules, compiles: Mapping[Candidate, Compile], consumers: Mapping[str, list[Link]]
+    rules: Rules,
+    compiles: Mapping[Candidate, Compile],
+    consumers: Mapping[str, list[Link]],
+    archive_folders: Mapping[str, set[str]],
 ) -> Iterator[Unit]:
     headers = choose_headers(rules)
-    startup = startup_code(rules.facts)
+    others = {
+        candidate.piece: {
+            folder
+            for target in archive_folders.keys() - {k.target for k in consumers[compilation.object]}
+            for folder in archive_folders[target]
+        }
+        for candidate, compilation in compiles.items()
+    }
+    brought = baggage(rules.facts, others)
     alike: dict[Hashable, list[list[Candidate]]] = defaultdict(list)
     for candidate in sorted(compiles, key=lambda candidate: compiles[candidate].source):
         links = consumers[compiles[candidate].object]
-        brings = startup[candidate.piece] if any(link.is_archive for link in links) else 0
+        brings = brought[candidate.piece] if any(link.is_archive for link in links) else 0
         header_set = headers.get(candidate)
         groups = alike[id(header_set), brings, candidate.kind, *(link.target for link in links)]
         if group := next((g for g in groups if _fits(rules, g, candidate, header_set)), None):

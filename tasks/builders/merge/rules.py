@@ -44,6 +44,8 @@ class Rules:
             if fact.declarations and not piece.is_source and not survey.written(piece).guarded
         )
         self._repeated = union(p.bits for p in project if p.times_read > 1) & self._unguarded
+        self.nameable = [p for p in project if not p.is_source and self._may_be_named(p)]
+        """The project's headers that other text than their includers' may include."""
         self.misread: list[Piece] = []
         """Sources that met other macros in the survey than they do alone."""
         self.alone: list[Piece] = []
@@ -75,6 +77,9 @@ class Rules:
             )
         )
 
+    def _may_be_named(self, header: Piece) -> bool:
+        return not (header.bits & self._unguarded or header.closure & self._repeated)
+
     def _must_be_alone(self, source: Piece) -> bool:
         return (
             bool(source.closure & self._textual)
@@ -88,9 +93,7 @@ class Rules:
         foreign = union(h.bits for h, found in self._directing.items() if not found <= directives)
         own = self.facts[source]
         includes = {
-            header: text
-            for header, text in survey.spellings(source)
-            if not (header.bits & self._unguarded or header.closure & self._repeated)
+            header: text for header, text in survey.spellings(source) if self._may_be_named(header)
         }
         unique = own.late_directive or own.lasting_pragma or includes.keys() != set(source.includes)
         kind = source if unique else (directives, own.directives)

@@ -20,7 +20,7 @@ POSITIONAL = "_positional"
 """Ends the survey's value of the macros that depend on what else is in the compiler run."""
 _MARKER = re.compile(r'\n# \d+ "(.*)"((?: \d)*)(?=\n)')
 _INCLUDED = re.compile(r"^(\.+) (.*)", re.MULTILINE)
-_INCLUDE = re.compile(r'^#\s*(?:include|include_next|import) (<.*>|".*")', re.MULTILINE)
+_INCLUDE = re.compile(r'#(?:include|include_next|import) (<.*>|".*") /\* clang -E -dI \*/')
 _BYTES_PER_BIT = 8192
 
 
@@ -72,9 +72,10 @@ class Survey:
         parts = _MARKER.split("\n" + output)
         texts: dict[Piece, list[str]] = {}
         stack: list[list[str]] = [[]]
+        predefined: list[str] = []
         for spelt, flags, text in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
             if flags.startswith(" 1") and spelt.startswith("<"):
-                stack.append([])
+                stack.append(predefined)
             elif flags.startswith(" 1"):
                 path = _unescape(spelt)
                 piece = self._by_path.setdefault(self._real(path), Piece(path, " 3" in flags))
@@ -85,6 +86,8 @@ class Survey:
             stack[-1].append(text)
         for piece, own in texts.items():
             piece.text = "".join(own)
+        self.predefined = set(re.findall(r"#define (\w+)", "".join(predefined)))
+        """The macros of the compiler and of its command line."""
 
     def _read_includes(self, tree: str) -> None:
         stack: list[Piece | None] = []

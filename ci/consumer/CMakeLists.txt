@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.19)
+project(consumer CXX)
+find_package(Armnn REQUIRED CONFIG)
+add_executable(inference inference.cpp)
+target_link_libraries(inference PRIVATE Armnn::Armnn)

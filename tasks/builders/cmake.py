@@ -1,0 +1,177 @@
+"""Configures a CMake project, and reads its graph. Ninja generates files and links."""
+
+import json
+import os
+import shlex
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import filter as matching
+from functools import cache
+from pathlib import Path
+
+from ..engine.context import Context
+from ..engine.errors import BadRequest, Failed
+from ..engine.files import remove, walk
+from ..engine.step import WORK, Command, Step
+from ..toolchains.needs import Need, require
+from ..toolchains.toolchain import PROGRAM_PAGES, Toolchain
+from .graph import Compile, Graph, Link
+from .ninja import NinjaFile
+
+DERIVED = "ndkiln.ninja"
+# NDK r23c to r25 forget -O in a release build. Each new clang finds something new to warn of.
+RELEASE_FLAGS = "-O3 -DNDEBUG -Wno-error"
+Options = Mapping[str, str | bool]
+
+
+@cache
+def wheel(name: str) -> Step:
+    """The `cmake` or `ninja` of the wheel. Its program is in bin/."""
+    from importlib.metadata import distribution
+
+    found = distribution(name)
+    program = next(file for file in found.files or () if file.name == name and _is_real(file, name))
+    folder = Path(str(program.locate())).resolve().parent.parent
+    return Step(f"{name}-wheel", None, {"version": found.version}, at=folder)
+
+
+def _is_real(file: os.PathLike[str], name: str) -> bool:
+    """CMake's wheel also installs a script of the same name, which starts Python first."""
+    return name != "cmake" or "data" in Path(file).parts
+
+
+def copy_of(source: Step) -> str:
+    """Where a project sees a source. It gets a copy, because several write to their own tree."""
+    return f"{WORK}/sources/{source.name.removesuffix('-source')}"
+
+
+@dataclass(frozen=True)
+class CMakeProject:
+    toolchain: Toolchain
+    cmake: Step
+    folder: str
+    options: Options
+    targets: Sequence[str]
+    """Glob patterns of Ninja's targets."""
+    copies: Sequence[Step] = ()
+    uses: Sequence[Step] = ()
+    """Results that it may search for headers and libraries."""
+    user_options: Mapping[str, str] | None = None
+    tools: Sequence[Step] = ()
+    """Results for the host, which it must not search."""
+    programs: Sequence[Need] = ()
+
+    @property
+    def needs(self) -> list[Step]:
+        return [self.cmake, wheel("ninja"), *self.copies, *self.uses, *self.tools]
+
+    @property
+    def ninja(self) -> str:
+        return f"{wheel('ninja').folder}/bin/ninja"
+
+    @property
+    def command(self) -> Command:
+        toolchain = self.toolchain
+        roots = [*map(copy_of, self.copies), *(step.folder for step in self.uses)]
+        link_flags = " ".join(toolchain.link_flags)
+        options = {
+            **toolchain.cmake,
+            "CMAKE_MAKE_PROGRAM": self.ninja,
+            "CMAKE_BUILD_TYPE": "Release",
+            "CMAKE_EXPORT_COMPILE_COMMANDS": True,
+            "CMAKE_POSITION_INDEPENDENT_CODE": True,
+            "CMAKE_PLATFORM_NO_VERSIONED_SONAME": True,
+            **{f"CMAKE_{language}_FLAGS_RELEASE": RELEASE_FLAGS for language in ("C", "CXX")},
+            **{f"CMAKE_{kind}_LINKER_FLAGS": link_flags for kind in ("SHARED", "MODULE")},
+            "CMAKE_EXE_LINKER_FLAGS": f"{link_flags} {PROGRAM_PAGES}" if link_flags else "",
+            # A cross build searches only below its roots.
+            "CMAKE_FIND_ROOT_PATH": ";".join(roots),
+            "CMAKE_PREFIX_PATH": ";".join(step.folder for step in self.uses),
+            "CMAKE_FIND_USE_PACKAGE_REGISTRY": False,
+            "CMAKE_EXPORT_NO_PACKAGE_REGISTRY": True,
+            "FETCHCONTENT_FULLY_DISCONNECTED": True,
+            **self.options,
+            **(self.user_options or {}),
+        }
+        values = {k: ("OFF", "ON")[v] if isinstance(v, bool) else v for k, v in options.items()}
+        argv = (f"{self.cmake.folder}/bin/cmake", "-G", "Ninja", "-S", self.folder, "-B", WORK)
+        env = {**toolchain.env, "GIT_CEILING_DIRECTORIES": WORK}
+        return Command((*argv, *(f"-D{name}={value}" for name, value in values.items())), env=env)
+
+    def configure(self, context: Context) -> Graph:
+        if ";" in str(context.work):
+            raise BadRequest(f"CMake cannot build in {context.work}, whose path has a semicolon.")
+        require(context.step.label, self.programs)
+        for source in self.copies:
+            _synchronise(*(Path(context.place(p)) for p in (source.folder, copy_of(source))))
+        # It would keep what it once found, in results that have been replaced since.
+        remove(context.work / "CMakeCache.txt")
+        said = context.run(self.command).text
+        unused = said.partition("Manually-specified variables were not used")[2].split()
+        for name in (self.user_options or {}).keys() & unused:
+            raise BadRequest(f"This version has no option {name}.\nLog: {context.log_file}")
+        return self._graph(context)
+
+    def _graph(self, context: Context) -> Graph:
+        file = NinjaFile(os.fsdecode((context.work / "build.ninja").read_bytes()))
+        targets = []
+        for pattern in self.targets:
+            if not (found := matching(file.by_output, pattern)):
+                raise Failed(f"This version has no target {pattern}.\nLog: {context.log_file}")
+            targets += found
+        edges = file.needed_for(targets)
+        env = dict(self.command.env)
+
+        def ninja(text: str, names: Sequence[str]) -> None:
+            (context.work / DERIVED).write_bytes(os.fsencode(text))
+            context.run(Command((self.ninja, "-j1", "-f", DERIVED, "--", *names), env=env))
+
+        def link(links: Sequence[Link]) -> None:
+            context.progress("linking")
+            ninja(file.linking_only({link.target: link.inputs for link in links}), targets)
+
+        before = (name for e in edges if e.compiles for name in (*e.inputs, *e.also_needs))
+        if generated := sorted(file.by_output.keys() & before):
+            ninja(file.generating_only(), generated)
+        compiles = _compiles(context.work)
+        return Graph(
+            env,
+            tuple(compiles[edge.outputs[0]] for edge in edges if edge.compiles),
+            tuple(Link(edge.outputs[0], (), edge.inputs) for edge in edges if edge.links),
+            link,
+        )
+
+
+def _compiles(work: Path) -> dict[str, Compile]:
+    compiles = {}
+    for entry in json.loads((work / "compile_commands.json").read_bytes()):
+        *argv, _, output, _, _ = shlex.split(entry["command"].replace("\\$$", "$"))
+        compiles[output] = Compile(tuple(argv), entry["file"], output)
+    return compiles
+
+
+def _synchronise(source: Path, copy: Path) -> None:
+    """Make a copy equal to its source. A file that is equal already keeps its time."""
+    wanted = set()
+    for folder, folders, names in os.walk(source, followlinks=True):
+        here = Path(folder)
+        # A user's tree may hold its own builds, or the home itself.
+        folders[:] = [name for name in folders if _is_source(here / name, copy)]
+        (target := copy / here.relative_to(source)).mkdir(parents=True, exist_ok=True)
+        for name in (name for name in names if (here / name).is_file()):
+            wanted.add(str(target / name))
+            if (
+                not (target / name).exists()
+                or (target / name).read_bytes() != (here / name).read_bytes()
+            ):
+                shutil.copy(here / name, target / name)
+    for _, entry in list(walk(copy)):
+        if entry.path not in wanted:
+            remove(Path(entry.path))
+
+
+def _is_source(folder: Path, copy: Path) -> bool:
+    real = folder.resolve()
+    loops = folder.parent.resolve().is_relative_to(real) or copy.is_relative_to(real)
+    return folder.name != ".git" and not loops and not (folder / "CMakeCache.txt").exists()

@@ -1,0 +1,6 @@
+"""File names that the checks give a meaning to."""
+
+FIXTURES = "FIXTURES"
+"""Marks a folder of test files that are broken on purpose. Only their machine is checked."""
+SYMBOLS_SUFFIX = ".debug"
+"""Ends a file of debug symbols, which is never loaded. Only its machine is checked."""

@@ -1,0 +1,4 @@
+#pragma once
+int network();
+int layer();
+int runtime();

@@ -1,0 +1,6 @@
+#include <armnn/ArmNN.hpp>
+int layer()
+{
+    int warned_of;
+    return 3;
+}

@@ -1,0 +1,2 @@
+#include <armnn/ArmNN.hpp>
+int main() { return network(); }

@@ -1,0 +1,2 @@
+#include <armnn/ArmNN.hpp>
+int part() { return network(); }

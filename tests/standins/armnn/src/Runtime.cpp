@@ -1,0 +1,3 @@
+#include <armnn/ArmNN.hpp>
+static int value = 1;
+int runtime() { return value++; }

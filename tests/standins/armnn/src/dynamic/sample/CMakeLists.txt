@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.0.2)
+project(sample-dynamic CXX)
+add_library(Arm_SampleDynamic_backend MODULE ../../Part.cpp)
+target_include_directories(Arm_SampleDynamic_backend PRIVATE ../../../include)
+target_link_libraries(Arm_SampleDynamic_backend ${ARMNN_PATH})

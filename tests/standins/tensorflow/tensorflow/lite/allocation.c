@@ -1,0 +1,1 @@
+int tflite_allocate(void) { return 0; }
