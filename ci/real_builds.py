@@ -35,7 +35,7 @@ class Suite:
     program: str
     without_gpu: Sequence[str]
     known_failures: frozenset[str] = frozenset()
-    """The cases that Debian's mix of versions breaks. docs/armnn.md gives the causes."""
+    """The cases that fail with Debian's mix of versions. See docs/armnn.md."""
 
 
 SUITES = (
@@ -47,7 +47,18 @@ SUITES = (
             "DumpOutgoingValidFileEndToEnd,TestFileOnlyProfiling",
         ],
     ),
-    Suite("DelegateUnitTests", ["--test-suite-exclude=*Gpu*", "--test-case-exclude=*Gpu*"]),
+    Suite(
+        "DelegateUnitTests",
+        ["--test-suite-exclude=*Gpu*", "--test-case-exclude=*Gpu*"],
+        frozenset(
+            {
+                "ArmnnDelegate Registered",
+                "ArmnnDelegateOptimizerOptionsRegistered",
+                "Sum_Uint8_KeepDims_CpuAcc_Test",
+                "Sum_Uint8_KeepDims_CpuRef_Test",
+            }
+        ),
+    ),
 )
 
 

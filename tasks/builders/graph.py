@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from ..engine.step import Command
 
+HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inc", ".inl")
 CXX_SUFFIXES = (".cpp", ".cc", ".cxx")
 GENERATED = "merged"
 """The folder, within the build folder, of the files that include the sources."""

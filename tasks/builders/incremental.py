@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from ..engine.context import Context
 from ..engine.files import Digests, digest, read_record, write_json
 from ..engine.step import Command
-from .graph import Graph
+from .graph import HEADERS, Graph
 
 # Clang is a few percent faster when glibc backs its heap with huge pages.
 HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
@@ -19,6 +19,10 @@ class Incremental:
     def __init__(self, context: Context, graph: Graph) -> None:
         self._context, self._graph = context, graph
         self._digests = Digests(context.work / "digests.json")
+        # A new header can hide one that was read, or change what __has_include finds.
+        trees = (step.editable for step in context.step.editables if step.editable)
+        names = (name for tree in trees for name in tree.files)
+        self._headers = digest(sorted(name for name in names if name.endswith(HEADERS)))
 
     def compile(self, argv: Sequence[str], output: str, also_reads: Sequence[str] = ()) -> None:
         path = self._context.work / output
@@ -43,7 +47,8 @@ class Incremental:
 
     def _state(self, argv: Sequence[str], output: str, reads: Sequence[str]) -> str | None:
         try:
-            return digest([argv, [self._digests.of_file(self._path(n)) for n in (output, *reads)]])
+            contents = [self._digests.of_file(self._path(n)) for n in (output, *reads)]
+            return digest([argv, contents, self._headers])
         except OSError:
             return None
 

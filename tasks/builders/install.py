@@ -8,9 +8,7 @@ from ..checks.names import SYMBOLS_SUFFIX
 from ..engine.context import Context
 from ..engine.step import Command
 from ..toolchains.toolchain import Toolchain
-from .graph import Link
-
-HEADERS = (".h", ".hpp", ".inl")
+from .graph import HEADERS, Link
 
 
 def install_binaries(

@@ -55,7 +55,7 @@ def configure(
     for name in asked if report.get("options") else ():
         if name not in report["options"]:
             raise unknown("option for this version:", name, report["options"])
-    if failure and report and not report["links"] and failure.result.status > 0:
+    if failure and asked and report and not report["links"] and failure.result.status > 0:
         lines = failure.result.text.strip().splitlines()
         cause = "\n".join(
             line for line in lines[-4:] if line and not line.startswith(("CC ", "CXX "))

@@ -38,7 +38,7 @@ def verify(path: Path, abi: Abi, api: int | None) -> Verdict:
     if not path.exists():
         raise BadRequest(f"{path} does not exist.")
     verdict = Verdict()
-    binaries: dict[str, Binary] = {}
+    binaries: list[tuple[str, Binary]] = []  # An archive can repeat a name.
     names = set() if path.is_dir() else {file.name for file in path.parent.iterdir()}
     fixtures = tuple(f"{marker.parent}/" for marker in path.rglob(FIXTURES))
     for found in Search().in_path(path):
@@ -50,10 +50,10 @@ def verify(path: Path, abi: Abi, api: int | None) -> Verdict:
                 loaded = not found.path.startswith(fixtures) and not found.path.endswith(
                     SYMBOLS_SUFFIX
                 )
-                binaries[found.path] = read_binary(found.stream, loaded)
+                binaries.append((found.path, read_binary(found.stream, loaded)))
             except (ELFError, EOFError, OverflowError, ValueError, struct.error) as error:
                 verdict.problems.append(f"{found.path} is a damaged ELF file ({error})")
-    for where, binary in binaries.items():
+    for where, binary in binaries:
         verdict.checked += 1
         name = PurePath(where).name
         faults = list(filter(None, [wrong_machine(binary, abi)]))

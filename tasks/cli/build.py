@@ -53,7 +53,9 @@ def build_task(name: str, recipe: Recipe[Options]) -> Task[Any]:
                 execute(run, forecast(run, [source]))
             return folder if (folder := run.store.result(source)).exists() else None
 
-        for warning in recipe.warnings(request, own, tree_of) if recipe.warnings else ():
+        warnings = [f"This build does not use --source {n}." for n in request.unused_trees(goals)]
+        warnings += recipe.warnings(request, own, tree_of) if recipe.warnings else ()
+        for warning in warnings:
             run.reporter.say(f"Warning: {warning}")
             report.setdefault("warnings", []).append(warning)
         run_plan(report, run, goals, flags, request.out_folder)

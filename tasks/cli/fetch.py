@@ -7,6 +7,7 @@ from typing import Any
 from invoke.collection import Collection
 
 from ..engine.context import Context
+from ..engine.files import user_path
 from ..engine.step import Step
 from ..recipes.request import Pinned, flag
 from ..sources.pins import Pin
@@ -41,7 +42,7 @@ def everything(report: dict[str, Any], mirror: Mirror, pinned: Pinned, flags: Ru
     if mirror.to is None:
         goals = [pinned.step(name) for name in names]
     else:
-        folder = Path(mirror.to).expanduser().resolve()
+        folder = user_path(mirror.to).resolve()
         pins = (pinned.chosen_ndk.pin if name == "ndk" else pinned.pin(name) for name in names)
         goals = [_mirrored(pin, folder) for pin in pins if pin]
     run_plan(report, flags.start(pinned.home), goals, flags, None)

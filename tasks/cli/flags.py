@@ -1,5 +1,6 @@
 """Makes an Invoke task from a function whose arguments are dataclasses of flags."""
 
+import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
@@ -48,7 +49,7 @@ def task(
             raise Exit(f"{call.__doc__}\nFor its flags, put --help before the task's name.", 0)
         if context.config.run.dry:
             values["dry_run"] = True
-        arguments = [group(**{f.name: values[f.name] for f in fields(group)}) for group in groups]
+        arguments = (group(**{f.name: values[f.name] for f in fields(group)}) for group in groups)
         _guarded(lambda report: body(report, *arguments), values["json"])
 
     defaults = {name: None if f.default == () else f.default for name, f in flags.items()}
@@ -84,6 +85,11 @@ def _guarded(work: Callable[[dict[str, Any]], object], as_json: bool) -> None:
         failure = Failed(str(error))
     if as_json:
         print_json(report | ({"error": str(failure)} if failure else {}))
+    if isinstance(failure, Interrupted):
+        # The children are gone. A thread may still wait for a server, and Python would wait too.
+        print(f"error: {failure}", file=sys.stderr, flush=True)
+        sys.stdout.flush()
+        os._exit(failure.exit_code)
     if failure:
         raise Exit(f"error: {failure}", failure.exit_code)
 

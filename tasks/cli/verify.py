@@ -1,9 +1,9 @@
 """The `verify` task."""
 
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
 
+from ..engine.files import user_path
 from ..recipes.request import api_level, flag
 from ..toolchains.abis import find_abi
 
@@ -20,7 +20,7 @@ def verify(report: dict[str, Any], subject: Subject) -> None:
     from ..checks.verify import verify as check
 
     abi = find_abi(subject.abi)
-    verdict = check(Path(subject.path).expanduser(), abi, api_level(subject.api))
+    verdict = check(user_path(subject.path), abi, api_level(subject.api))
     report.update(asdict(verdict))
     verdict.raise_if_bad()
     notes = "".join(f"\nNote: {note}" for note in verdict.notes)

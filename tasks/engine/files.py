@@ -25,6 +25,11 @@ def file_digest(path: str | Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def user_path(text: str) -> Path:
+    """A path as typed. As in a shell, ~ is a home folder, and an unknown ~name stays as it is."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
 def remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
@@ -89,9 +94,11 @@ class Digests:
         return value
 
     def of_tree(self, root: Path, ignored: Collection[Path] = ()) -> str:
-        """A digest of names, contents and execute bits. Links count as what they point to."""
-        skip = {str(path) for path in ignored}
-        return digest(self._listing(str(root), skip, frozenset()))
+        return digest(self.listing(root, ignored))
+
+    def listing(self, root: Path, ignored: Collection[Path] = ()) -> dict[str, object]:
+        """By name, each file's digest and execute bit. Links count as what they point to."""
+        return self._listing(str(root), {str(path) for path in ignored}, frozenset())
 
     def _listing(self, folder: str, skip: set[str], above: frozenset[int]) -> dict[str, object]:
         listing: dict[str, object] = {}
@@ -103,8 +110,9 @@ class Digests:
                     executable = bool(entry.stat().st_mode & stat.S_IXUSR)
                     listing[entry.name] = [self.of_file(entry.path), executable]
                 elif entry.is_dir() and (inode := entry.stat().st_ino) not in above:
-                    listing[entry.name] = self._listing(entry.path, skip, above | {inode})
-        return {name: content for name, content in listing.items() if content}
+                    inside = self._listing(entry.path, skip, above | {inode})
+                    listing |= {f"{entry.name}/{name}": file for name, file in inside.items()}
+        return listing
 
     def save(self) -> None:
         if self._changed:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .errors import BadRequest
+from .files import user_path
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Home:
     @classmethod
     def from_environment(cls) -> "Home":
         if chosen := os.environ.get("NDKILN_HOME"):
-            return cls(Path(chosen).expanduser().resolve())
+            return cls(user_path(chosen).resolve())
         from platformdirs import user_cache_path
 
         return cls(user_cache_path("ndkiln").resolve())

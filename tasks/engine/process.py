@@ -23,7 +23,9 @@ NETWORK = (
     *("GIT_SSH_COMMAND", "SSH_AUTH_SOCK", "XDG_CONFIG_HOME"),
 )
 GRACE_SECONDS = 3
-ERROR_LINE = re.compile(r"^(?:.*(?:\b(?:error|Error|ERROR|fatal):|\*\*\* )|E: ).*", re.MULTILINE)
+ERROR_LINE = re.compile(
+    r"^(?:.*(?:\b(?:error|Error|ERROR|fatal):|\*\*\* )|E: |\w+Error: ).*", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)

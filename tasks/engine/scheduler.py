@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .context import Context, Run
-from .errors import Failed, Interrupted, KilnError
+from .errors import Failed, KilnError
 from .explain import remember
 from .step import Step, in_order
 from .store import Entry
@@ -62,15 +62,17 @@ def execute(run: Run, outcomes: Sequence[Outcome]) -> None:
         run.reporter.finished(outcome.step, outcome.status, outcome.seconds)
         return outcome.error is None
 
-    with ThreadPoolExecutor(len(planned) or 1) as pool:
-        try:
-            for outcome in planned:
-                futures[outcome.step.key] = pool.submit(attempt, outcome)
-            for future in futures.values():
-                future.result()
-        except BaseException:
-            run.runner.stop()
-            raise
+    pool = ThreadPoolExecutor(len(planned) or 1)
+    try:
+        for outcome in planned:
+            futures[outcome.step.key] = pool.submit(attempt, outcome)
+        for future in futures.values():
+            future.result()
+    except BaseException:
+        run.runner.stop()
+        raise
+    finally:
+        pool.shutdown(wait=False)
 
 
 def _obtain(run: Run, outcome: Outcome) -> None:
@@ -83,8 +85,7 @@ def _obtain(run: Run, outcome: Outcome) -> None:
         context = Context(run, step)
         context.progress("starting")
         _build(context)
-        if run.runner.stopped.is_set():
-            raise Interrupted
+        run.runner.raise_if_stopped()
         if not step.at:
             outcome.entry = run.store.commit(step, context.notes)
             remember(run.home, step)

@@ -47,7 +47,8 @@ class Editable(Protocol):
     """A folder that the user may change at any time."""
 
     @property
-    def content(self) -> str: ...
+    def files(self) -> Mapping[str, object]:
+        """By name, each file's content as it was when first asked for."""
 
     def unchanged(self) -> bool: ...
 
@@ -94,7 +95,7 @@ class Step:
     @cached_property
     def facts(self) -> dict[str, str]:
         """Everything that the key covers, by a name that --explain can show."""
-        content = {"content": self.editable.content} if self.editable else {}
+        content = {"content": digest(self.editable.files)} if self.editable else {}
         return self._own | content | {need.label: need.key for need in self.needs}
 
     @cached_property

@@ -14,7 +14,12 @@ from .acl_options import AclOptions, is_on, scons_options
 from .native import logic, native_step
 from .request import ARM_API, Request
 
-HEADER_FOLDERS = {"arm_compute": "arm_compute", "support": "support", "include": ""}
+HEADER_FOLDERS = {
+    "arm_compute": "arm_compute",
+    "support": "support",
+    "utils": "utils",
+    "include": "",
+}
 
 
 def plan(request: Request, options: AclOptions) -> list[Step]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..engine.errors import BadRequest, unknown
+from ..engine.files import user_path
 from ..sources.pins import read_text
 from .request import split_commas
 
@@ -21,18 +22,21 @@ BACKENDS = {"neon": "cpu", "opencl": "gpu"}
 @dataclass(frozen=True)
 class Selection:
     operators: list[str]
-    """None means all."""
+    """Empty for all."""
     data_types: list[str]
     data_layouts: list[str]
 
 
 def select(file: str | None, *flags: Sequence[str]) -> Selection:
     """The selection from a build-config file, or from the flags in the order of KEYS."""
+    for key, given in zip(KEYS, flags, strict=True):
+        if given and not split_commas(given):
+            raise BadRequest(f"The list of {key} is empty. Leave the flag out to have them all.")
     if file is None:
         return _checked({key: split_commas(given) for key, given in zip(KEYS, flags, strict=True)})
     if any(flags):
         raise BadRequest("Give --build-config, or --operators, --data-types and --data-layouts.")
-    path = Path(file).expanduser()
+    path = user_path(file)
     text = read_text(path, "build config")
     try:
         config = json.loads(text, object_pairs_hook=_without_repeats)
@@ -75,9 +79,12 @@ def check_against_source(operators: Sequence[str], settings: Mapping[str, str], 
         return
     if not (tree / "filelist.json").is_file():
         raise BadRequest("This version of ACL cannot select operators: it has no filelist.json.")
-    files = json.loads((tree / "filelist.json").read_bytes())
     backends = [backend for option, backend in BACKENDS.items() if settings[option] == "1"]
-    known = {name for backend in backends for name in files[backend]["operators"]}
+    try:
+        files = json.loads((tree / "filelist.json").read_bytes())
+        known = {name for backend in backends for name in files[backend]["operators"]}
+    except (KeyError, TypeError, ValueError) as error:
+        raise BadRequest(f"Cannot read the operators in {tree}/filelist.json: {error}") from error
     for name in operators:
         if name not in known:
             raise unknown(f"operator for the {' and '.join(backends)} backend:", name, known)

@@ -91,7 +91,7 @@ class AclOptions:
 
     @property
     def asked(self) -> list[str]:
-        return [*self.switches, *self.extra]
+        return [*self.switches, *self.extra, *(["arch"] if self.arch else [])]
 
 
 def is_on(settings: Mapping[str, str], name: str, default: str = "0") -> bool:
@@ -162,6 +162,9 @@ def _refuse_conflicts(options: AclOptions, settings: Mapping[str, str]) -> None:
         ),
         "--examples and ACL's tests need exceptions.": (
             not exceptions and (options.examples or tests)
+        ),
+        "A sanitizer needs a runtime that ndkiln does not ship for Android.": (
+            android and any(is_on(settings, name) for name in settings if "sanitizer" in name)
         ),
         "set_soname=1 gives versioned names, which Android does not install from an APK.": (
             android and is_on(settings, "set_soname")

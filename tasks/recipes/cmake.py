@@ -8,7 +8,6 @@ from ..builders.graph import Graph
 from ..builders.install import install_binaries, install_licences, install_tree
 from ..builders.native import NativeBuild
 from ..engine.context import Context
-from ..engine.errors import unknown
 from ..engine.step import Step
 from ..toolchains.abis import ABIS
 from ..toolchains.host import host_toolchain
@@ -41,8 +40,6 @@ def cmake(request: Request) -> Step:
 
 
 def chosen_cmake(request: Request) -> Step:
-    if request.cmake not in ("wheel", "source"):
-        raise unknown("--cmake", request.cmake, ("wheel", "source"))
     return cmake(request) if request.cmake == "source" else wheel("cmake")
 
 

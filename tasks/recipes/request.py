@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..engine.errors import BadRequest, unknown
+from ..engine.files import user_path
 from ..engine.home import Home
 from ..engine.step import Step
 from ..sources.pins import Pin, Pins, load_pins
@@ -98,7 +99,7 @@ class Pinned:
         for release, hosts in releases.items():
             if self.ndk.lower() in (release, *(pin.revision or release for pin in hosts.values())):
                 return pinned_ndk(self.pins.pin("ndk", release))
-        folder = Path(self.ndk).expanduser()
+        folder = user_path(self.ndk)
         if "/" not in self.ndk and not (self.ndk and folder.is_dir()):
             raise unknown("NDK release or folder", self.ndk, releases)
         return ndk_at(folder.resolve())
@@ -113,9 +114,13 @@ class Request(Pinned):
     cmake: str = flag("wheel", "Which CMake builds: `wheel`, or `source` for that of build.cmake.")
     plain: bool = flag(False, "Compile each file on its own, without precompiled headers.")
 
+    def __post_init__(self) -> None:
+        if self.cmake not in (choices := ("wheel", "source")):
+            raise unknown("--cmake", self.cmake, choices)
+
     @cached_property
     def out_folder(self) -> Path:
-        folder = Path(self.out).expanduser().resolve()
+        folder = user_path(self.out).resolve()
         if not next(path for path in (folder, *folder.parents) if path.exists()).is_dir():
             raise BadRequest(f"--out {self.out} is not a folder.")
         return folder
@@ -129,7 +134,7 @@ class Request(Pinned):
         for name, text in key_values(self.source, "--source", "NAME=DIR").items():
             if name not in (names := self.pins.sources.keys() - {"ndk"}):
                 raise unknown("source", name, names)
-            folder = Path(text).expanduser().resolve()
+            folder = user_path(text).resolve()
             if not text or not folder.is_dir():
                 raise BadRequest(f"--source {name}={text}: there is no such folder.")
             results = [self.out_folder, *(self.out_folder / abi for abi in ABIS)]
@@ -138,6 +143,10 @@ class Request(Pinned):
 
     def step(self, name: str) -> Step:
         return self._own_trees.get(name) or super().step(name)
+
+    def unused_trees(self, goals: Sequence[Step]) -> list[str]:
+        used = {tree.name for goal in goals for tree in goal.editables}
+        return [name for name, tree in self._own_trees.items() if tree.name not in used]
 
     def toolchain(self, abi: Abi, default_api: int) -> Toolchain:
         api = api_level(self.api) or default_api

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..engine.context import CommandFailed, Context
 from ..engine.errors import Failed, KilnError, Missing
-from ..engine.files import file_digest, remove, replacing
+from ..engine.files import file_digest, remove, replacing, user_path
 from . import debian, git, wheel
 from .download import download
 from .pins import Pin
@@ -18,7 +18,7 @@ from .unpack import unpack
 def mirror_url() -> str | None:
     mirror = os.environ.get("NDKILN_MIRROR", "").strip().rstrip("/")
     if mirror and "://" not in mirror:
-        return Path(mirror).expanduser().absolute().as_uri()
+        return user_path(mirror).absolute().as_uri()
     return mirror or None
 
 
@@ -95,8 +95,7 @@ def fetch_tree(context: Context, pin: Pin) -> None:
 
 def copy_to_mirror(context: Context, pin: Pin, mirror: Path) -> None:
     target = mirror / pin.address
-    if not is_whole(context, pin, target):
-        fetched = obtain(context, pin)
+    if not is_whole(context, pin, target) and (fetched := obtain(context, pin)) != target:
         remove(target)
         with replacing(target) as draft:
             (shutil.copytree if pin.git else shutil.copyfile)(fetched, draft)

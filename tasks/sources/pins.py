@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..engine.errors import BadRequest, Missing, unknown
+from ..engine.files import user_path
 
 SHIPPED = Path(__file__).parent.parent / "versions.toml"
 MAX_BYTES = 2**20
@@ -87,7 +88,7 @@ def shipped_pins() -> Pins:
 def load_pins() -> Pins:
     overlay = os.environ.get("NDKILN_VERSIONS")
     pins = shipped_pins()
-    return _read(Path(overlay).expanduser().absolute(), pins) if overlay else pins
+    return _read(user_path(overlay).absolute(), pins) if overlay else pins
 
 
 def read_text(path: Path, what: str) -> str:

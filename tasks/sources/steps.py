@@ -42,13 +42,13 @@ class UserTree:
         return Digests(self.home.state / "digests" / digest(str(self.folder))[:32])
 
     @cached_property
-    def content(self) -> str:
-        return self._digests.of_tree(self.folder, self.ignored)
+    def files(self) -> dict[str, object]:
+        return self._digests.listing(self.folder, self.ignored)
 
     def unchanged(self) -> bool:
-        now = self._digests.of_tree(self.folder, self.ignored)
+        now = self._digests.listing(self.folder, self.ignored)
         self._digests.save()
-        return now == self.content
+        return now == self.files
 
 
 def user_source(name: str, folder: Path, home: Home, results: Collection[Path]) -> Step:

@@ -45,7 +45,11 @@ def _zip_members(archive: IO[bytes]) -> Iterator[Member]:
             if info.is_dir():
                 yield Member(info.filename, "folder", mode)
                 continue
-            with zip_file.open(info) as data:
+            try:
+                data = zip_file.open(info)
+            except RuntimeError as error:  # Encrypted, or compressed in a way that Python lacks.
+                raise zipfile.BadZipFile(str(error)) from error
+            with data:
                 if stat.S_ISLNK(mode):
                     link = os.fsdecode(data.read(MAX_LINK_BYTES))
                     yield Member(info.filename, "symlink", mode, link=link)

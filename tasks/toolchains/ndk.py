@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import re
+import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,13 +14,14 @@ from pathlib import Path
 from ..engine.context import Context
 from ..engine.errors import BadRequest, Missing
 from ..engine.files import file_digest
-from ..engine.step import Step
+from ..engine.step import WORK, Step
 from ..sources.pins import Pin
 from ..sources.steps import pin_inputs
 from .abis import Abi
 from .toolchain import ANDROID_PAGES, TOOLS, Toolchain
 
 LLVM = f"toolchains/llvm/prebuilt/{sys.platform}-x86_64"  # Also on Apple silicon.
+DRIVERS = ("clang", "clang++")
 RUNTIME = "libc++_shared.so"
 OLDEST = 22  # The first whose clang can keep the build folder's path out of what it writes.
 LOWEST_64_BIT_API = 21
@@ -52,10 +54,19 @@ class Ndk:
             if sys.platform == "linux" and platform.machine() != "x86_64":
                 raise Missing("The NDK's Linux compilers run only on x86_64. Build on such a host.")
             _check_api(self.name, abi, api, _api_range(root))
-            tools = [f"{llvm}/bin/{tool}" for tool in (f"{prefix}clang++", *TOOLS)]
+            tools = [f"{llvm}/bin/{tool}" for tool in (*DRIVERS, *TOOLS)]
             for path in map(context.place, [*tools, *runtime.values()]):
                 if not Path(path).is_file():
                     raise Missing(f"The NDK at {root} is incomplete: {path} is missing.")
+            # The NDK's own wrappers of these names fail in a path with a space.
+            (wrappers := context.work / "toolchain").mkdir(exist_ok=True)
+            for driver in DRIVERS:
+                call = shlex.join(
+                    [context.place(f"{llvm}/bin/{driver}"), f"--target={prefix[:-1]}"]
+                )
+                wrapper = wrappers / f"{prefix}{driver}"
+                wrapper.write_bytes(os.fsencode(f'#!/bin/sh\nexec {call} "$@"\n'))
+                wrapper.chmod(0o755)
 
         cmake = {
             "CMAKE_TOOLCHAIN_FILE": f"{self.step.folder}/build/cmake/android.toolchain.cmake",
@@ -64,7 +75,7 @@ class Ndk:
             "ANDROID_STL": "c++_shared",  # The libraries pass C++ objects to each other.
             "CMAKE_SKIP_RPATH": "ON",
         }
-        path = f"{llvm}/bin"
+        path = f"{WORK}/toolchain{os.pathsep}{llvm}/bin"
         return Toolchain(abi, api, self.step, path, prefix, ANDROID_PAGES, prepare, runtime, cmake)
 
 
@@ -130,8 +141,11 @@ def _api_range(root: Path) -> tuple[int, ...]:
     file = root / "meta/platforms.json"
     if not file.is_file():
         return ()
-    levels = json.loads(file.read_bytes())
-    return levels["min"], levels["max"]
+    try:
+        levels = json.loads(file.read_bytes())
+        return int(levels["min"]), int(levels["max"])
+    except (KeyError, TypeError, ValueError) as error:
+        raise Missing(f"The NDK's {file} is damaged. Install the NDK again.") from error
 
 
 def _check_api(ndk: str, abi: Abi, api: int, levels: Sequence[int]) -> None:

@@ -163,6 +163,40 @@ HAZARDS = {
         "b.cpp": '#include "count.h"\nint b() { return next(); }',
         "count.h": ONCE + "namespace { int next() { static int n; return ++n; } }",
     },
+    "a header's pointer to constants": {
+        "a.cpp": '#include "next.h"\nint a() { return next(); }',
+        "b.cpp": '#include "next.h"\nint b() { return next(); }',
+        "next.h": ONCE + 'static char next() { static const char *p = "abc"; return *p++; }',
+    },
+    "a header's array of pointers to constants": {
+        "a.cpp": '#include "names.h"\nint a() { names[0] = "a"; return 0; }',
+        "b.cpp": '#include "names.h"\nint b() { return !names[0]; }',
+        "names.h": ONCE + "static const char *names[2];",
+    },
+    "a class that one completes": {
+        "a.cpp": '#include "f.h"\nstruct X : Base {};\nint a() { return 0; }',
+        "b.cpp": '#include "f.h"\nint b() { X *p = nullptr; return f(p); }',
+        "f.h": ONCE
+        + """struct Base {}; struct X;
+            inline int f(void *) { return 1; } inline int f(Base *) { return 2; }""",
+    },
+    "a macro that an unguarded header reads again": {
+        "a.cpp": '#include "mode.h"\n#define FAST\nint a() { return 0; }',
+        "b.cpp": '#include "mode.h"\nint b() { return MODE; }',
+        "mode.h": "#undef MODE\n#ifdef FAST\n#define MODE 2\n#else\n#define MODE 1\n#endif",
+    },
+    "an overload for a pointer to an unknown class": {
+        "a.cpp": '#include "rare.h"\nint a() { return 0; }',
+        "b.cpp": '#include "any.h"\nint b() { return f(nullptr); }',
+        "rare.h": ONCE + "struct Rare;\ninline int f(Rare *) { return 2; }",
+        "any.h": ONCE + "struct Any { template <class T> Any(T) {} };\nint f(Any) { return 1; }",
+    },
+    "a name that a member of a borrowed class reaches": {
+        "a.cpp": "namespace n { const int k = 2; }\nint a() { return 0; }",
+        "b.cpp": """#include "c.h"
+            const int k = 1; using n::C; int C::f() { return k; } int b() { return C().f(); }""",
+        "c.h": ONCE + "namespace n { struct C { int f(); }; }",
+    },
     "the counter": {
         "a.cpp": '#include "next.h"\nint a() { return NEXT; }',
         "b.cpp": '#include "next.h"\nint b() { return NEXT; }',

@@ -107,6 +107,20 @@ def test_each_member_of_a_static_library_is_checked(tmp_path, style):
     assert "libx.a!an-object-with-a-long-name.o is for 64-bit EM_X86_64" in problem
 
 
+def test_members_of_one_name_are_each_checked(tmp_path):
+    for target in ("x86_64-linux-gnu", ARM64):
+        subprocess.run([CLANG.find(), f"--target={target}", "-xc", "-c", "/dev/null", "-o", "x.o"])
+        subprocess.run([LLVM_TOOLS.find(), "qc", "libx.a", "x.o"], check=True)
+    assert "libx.a!x.o is for 64-bit EM_X86_64" in problems(tmp_path / "libx.a")
+
+
+def test_an_encrypted_zip_is_named(tmp_path):
+    with zipfile.ZipFile(tmp_path / "x.zip", "w") as archive:
+        archive.writestr("libx.so", "secret")
+        archive.infolist()[0].flag_bits |= 1
+    assert "is encrypted" in problems(tmp_path / "x.zip")
+
+
 def test_archives_within_archives_are_searched(library, tmp_path):
     with zipfile.ZipFile(tmp_path / "x.aar", "w") as archive:
         archive.write(library(soname=False), "jni/libx.so")

@@ -28,7 +28,7 @@ def test_a_dry_run_shows_the_commands_and_writes_nothing(invoke, tmp_path, flag)
     assert builds[1]["needs"] == [ndk["key"], source["key"]]
     assert str(tmp_path / "out/arm64-v8a/acl/lib/libarm_compute.so") in builds[1]["outputs"]
     [command] = builds[1]["commands"]
-    assert command["env"]["PATH"] == f"{ndk['folder']}/{LLVM}/bin"
+    assert command["env"]["PATH"].endswith(f":{ndk['folder']}/{LLVM}/bin")
     assert "scons arch=arm64-v8a os=android" in invoke("build.acl", flag).out
     assert not any(tmp_path.iterdir())
 
@@ -44,6 +44,9 @@ def test_a_dry_run_shows_the_commands_and_writes_nothing(invoke, tmp_path, flag)
         ("build.acl --source acl=absent", 2, "no such folder"),
         ("build.acl --source acl=.", 2, "has no SConstruct"),
         ("build.acl --source other=.", 2, "Unknown source 'other'"),
+        ("build.acl --cmake other", 2, "Unknown --cmake 'other'"),
+        ("build.acl --operators ,", 2, "operators is empty"),
+        ("verify ~nobody-at-all/x", 2, "does not exist"),
         ("fetch.source other", 2, "Unknown source"),
         ("verify absent", 2, "does not exist"),
         ("verify .", 1, "holds no library"),
@@ -55,6 +58,11 @@ def test_errors_have_their_exit_code_and_reach_the_json(invoke, arguments, code,
     call = invoke(*arguments.split(), "--json", code=code)
     assert message in call.err
     assert message in call.json["error"]
+
+
+def test_a_tree_that_the_build_does_not_use_is_pointed_out(invoke):
+    call = invoke("build.acl", "--source", "armnn=.", "--dry-run", "--json")
+    assert call.json["warnings"] == ["This build does not use --source armnn."]
 
 
 def test_windows_is_pointed_to_wsl(monkeypatch):

@@ -89,6 +89,21 @@ def test_the_users_tree_is_only_read_and_one_edit_compiles_one_unit(own, acl_tre
     assert log.read_text().count(" -c ") == 1
 
 
+def test_a_new_header_that_hides_another_is_noticed(own, acl_tree):
+    own()
+    (hiding := acl_tree / "src/core/arm_compute/Operators.h").parent.mkdir()
+    hiding.write_text('#define FLAVOUR "hidden"')
+    own()
+    assert b"hidden src/core/Version.cpp" in (LIB / "libarm_compute.so").read_bytes()
+
+
+def test_a_broken_source_is_a_failed_build_and_not_a_wrong_request(own, acl_tree):
+    (acl_tree / "SConscript").write_text("no_such_name")
+    assert "no_such_name" in own(code=1).err
+    (acl_tree / "filelist.json").write_text("{")
+    assert "filelist.json" in own("--operators", "Add", code=2).err
+
+
 def test_odd_paths_work_and_leave_no_trace_in_the_result(invoke, upstream, monkeypatch, tmp_path):
     results = set()
     for name in ("plain", "it's a $home é #1"):

@@ -132,6 +132,11 @@ def test_a_mirror_replaces_upstream(context, build, server, pin, repository, mon
     assert set(outcome.entry.files) == {"file", "link"}
 
 
+def test_the_downloads_folder_can_be_the_mirror(context, home, pin):
+    copy_to_mirror(context, pin, home.downloads)
+    assert (home.downloads / pin.address).read_bytes() == DATA
+
+
 def test_a_mirrors_password_is_never_shown(context, server, pin, repository, monkeypatch):
     monkeypatch.setenv("NDKILN_MIRROR", server.url.replace("//", "//user:secret@"))
     for gone in (replace(pin, url=f"{server.url}/gone"), replace(repository, git="file:///gone")):

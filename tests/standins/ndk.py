@@ -35,7 +35,7 @@ triple=$(echo "$1" | sed 's/--target=//; s/[0-9]*$//; s/armv7a/arm/')
 exec {clang} -nostdlib -w --ld-path={lld} -Wl,-z,max-page-size=4096 "$root/note.S" "$@" \\
     -L"$root/$triple" -L"$root/$triple/stubs" -lc++_shared -lc
 """
-WRAPPER = '#!/bin/sh\nexec "$(dirname "$0")/{driver}" --target={target} "$@"\n'
+WRAPPER = '#!/bin/sh\nexec $(dirname $0)/{driver} --target={target} "$@"\n'
 
 
 def write(path, text, mode=0o644):

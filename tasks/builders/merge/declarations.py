@@ -15,6 +15,7 @@ CPP = Language(tree_sitter_cpp.language())
 CLASSES = ("class_specifier", "struct_specifier", "union_specifier", "enum_specifier")
 NAMES = ("identifier", "type_identifier", "operator_name", "destructor_name", "primitive_type")
 TEMPLATE_IDS = ("template_function", "template_type", "template_method")
+TRANSPARENT = ("parenthesized_declarator", "init_declarator", "array_declarator")
 NUMBERS = ("primitive_type", "sized_type_specifier")
 # Forms that the grammar lacks, each with one that declares the same.
 RESPELLINGS = {
@@ -38,6 +39,7 @@ class Declaration:
     qualifiers: tuple[str, ...] = ()
     specialised: bool = False
     defines: bool = False
+    has_bases: bool = False
     internal: bool = False
     inline: bool = False
     """Many files may define it."""
@@ -84,8 +86,8 @@ def _declared(node: Node, blank: Declaration, hidden: frozenset[str]) -> Iterato
             yield replace(_alias(node, blank), name=_text(name))
         case "using_declaration":
             if "namespace" not in (child.type for child in node.children):
-                used = _named(node.named_children[-1], blank, hidden).name
-                yield replace(_alias(node, blank), name=used)
+                used = _named(node.named_children[-1], blank, hidden)
+                yield replace(_alias(node, blank), name=used.name, qualifiers=used.qualifiers)
         case "declaration" | "function_definition" | "type_definition":
             if (kind_node := node.child_by_field_name("type")) and kind_node.type in CLASSES:
                 yield from _class(kind_node, blank, hidden, alone=False)
@@ -110,6 +112,7 @@ def _class(
     name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
     if name and (body or alone):
         found = _named(name, replace(blank, kind="class", signature=""), hidden)
+        found = replace(found, has_bases=any(c.type == "base_class_clause" for c in node.children))
         yield replace(found, defines=bool(body), inline=True, has_state=HAS_STATE in _text(node))
     if node.type == "enum_specifier":
         scoped = any(child.type in ("class", "struct") for child in node.children)
@@ -160,7 +163,8 @@ def _function(
     node: Node, declarator: Node, name: Node, blank: Declaration, hidden: frozenset[str]
 ) -> Iterator[Declaration]:
     parameters = _field(declarator, "parameters").named_children
-    required = [p for p in parameters if p.type == "parameter_declaration"]
+    # Any pointer parameter takes `nullptr` or 0, so its type is no condition.
+    required = [p for p in parameters if p.type == "parameter_declaration" and "*" not in _text(p)]
     function = replace(
         blank,
         kind="function",
@@ -202,7 +206,7 @@ def _innermost(declarator: Node) -> tuple[Node, Node | None]:
     """A declarator's name, and the part of it that says what that name is."""
     nearest = None
     while declarator.type.endswith("declarator") and declarator.named_children:
-        if declarator.type not in ("parenthesized_declarator", "init_declarator"):
+        if declarator.type not in TRANSPARENT:
             nearest = declarator
         declarator = declarator.child_by_field_name("declarator") or declarator.named_children[-1]
     return declarator, nearest

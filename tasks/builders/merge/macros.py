@@ -40,6 +40,8 @@ class Macros:
             }
             for piece in survey.pieces
         }
+        headers = (piece for piece in survey.pieces if not piece.is_source)
+        self._unguarded = [header for header in headers if not survey.written(header).guarded]
         self._sensitive = union(piece.bits for piece, sets in self._foreign.items() if sets)
 
     def _add_header(self, header: Piece) -> None:
@@ -73,7 +75,9 @@ class Macros:
 
     def leaks(self, source: Piece, into: Piece) -> bool:
         """Whether one source sets a macro that another could pick up."""
-        return not self._survey.written(source).sets.isdisjoint(self._mentions[into])
+        sets = self._survey.written(source).sets
+        reread = (h for h in self._unguarded if sets and h.bits & into.closure)
+        return any(not sets.isdisjoint(self._mentions[piece]) for piece in (into, *reread))
 
     def read(self, headers: Iterable[Piece], before: int = 0) -> int | None:
         """Follow includes as the preprocessor would, and return all that has then been read.

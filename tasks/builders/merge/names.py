@@ -63,7 +63,7 @@ class Names:
         self._users = self._find_users()
         # The names of the namespaces that a piece has code in, also by `void name::function() {`.
         self._inside = {
-            piece: set().union(*fact.namespaces, *(found.qualifiers for found in fact.declarations))
+            piece: set().union(*fact.namespaces, *map(self._owners, fact.declarations))
             for piece, fact in facts.items()
         }
         # The sources with a using-directive for a namespace. One for an alias may be for any.
@@ -96,6 +96,11 @@ class Names:
                     users[name].append((qualifier, piece))
         return users
 
+    def _owners(self, found: Declaration) -> set[str]:
+        """Its qualifiers, and the namespaces of the classes that they could name."""
+        named = (e for name in found.qualifiers for e in self._entities.get(name, {}).values())
+        return set(found.qualifiers).union(*(entity.declaration.namespace for entity in named))
+
     def threats(self) -> Iterator[Threat]:
         for entities in self._entities.values():
             rivals = list(entities.values())
@@ -103,8 +108,12 @@ class Names:
                 if sources := self._exposed(entity, rivals):
                     yield Threat(entity.declaration, entity.pieces, sources)
         for definitions in self._definitions.values():
+            # A pointer to a class converts to its bases only where the class is complete.
+            defining = union(self._having[piece] for piece in definitions)
+            for piece, found in definitions.items():
+                if found.has_bases and (sources := self._naming(found) & ~defining):
+                    yield Threat(found, piece.bits, sources)
             if len(definitions) > 1:
-                defining = union(self._having[piece] for piece in definitions)
                 for piece, found in definitions.items():
                     yield Threat(found, piece.bits, defining & ~self._having[piece])
 
@@ -146,6 +155,16 @@ class Names:
                 direct = anywhere or inside in self._inside[piece]
                 sources |= self._having[piece] & (-1 if direct else self._nominating[inside])
         return sources
+
+    def _naming(self, found: Declaration) -> int:
+        """The sources that know a class, and name it in their own text."""
+        known = (
+            e
+            for e in self._entities[found.name].values()
+            if e.declaration.namespace == found.namespace
+        )
+        users = (piece for _, piece in self._users[found.name] if piece.is_source)
+        return union(entity.known_to for entity in known) & union(self._having[p] for p in users)
 
     def _knowing(self, overload: Entity) -> int:
         """The sources that know all types that it is for. An alias may stand for any type."""

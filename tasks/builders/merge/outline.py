@@ -21,7 +21,9 @@ _STRUCTURE = re.compile(
     re.VERBOSE,
 )
 _BRACE = re.compile(r"[{}]")
-_STATE = re.compile(r"\b(?:static|thread_local)\b(?!\s+const)")
+_STATE = re.compile(
+    r"\b(?:static|thread_local)\b(?!\s+const(?:expr|\b[^*;=({]*[;=({]|\b[^;=({]*\*\s*const\b[^*;=({]*[;=({]))"
+)
 HAS_STATE, HAS_CALL = "/*state*/", "/*call*/"
 
 

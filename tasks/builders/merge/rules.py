@@ -48,19 +48,14 @@ class Rules:
         """The project's headers that other text than their includers' may include."""
         self.misread: list[Piece] = []
         """Sources that met other macros in the survey than they do alone."""
-        self.alone: list[Piece] = []
-        """Sources that must be compiled exactly as upstream does."""
         sound = []
         for source in survey.sources:
             if not self.macros.allow(source.includes, [source]):
                 self.misread.append(source)
-            elif self._must_be_alone(source):
-                self.alone.append(source)
-            else:
+            elif not self._must_be_alone(source):
                 sound.append(source)
         self.candidates = [self._candidate(survey, source) for source in sound]
-        self.threats = list(Names(self.facts, sound).threats())
-        for threat in self.threats:
+        for threat in Names(self.facts, sound).threats():
             for number in _members(threat.sources):
                 self.candidates[number].shuns |= threat.pieces
 
@@ -81,6 +76,7 @@ class Rules:
         return not (header.bits & self._unguarded or header.closure & self._repeated)
 
     def _must_be_alone(self, source: Piece) -> bool:
+        """Whether it must be compiled exactly as upstream does."""
         return (
             bool(source.closure & self._textual)
             or self.facts[source].late_include
