@@ -1,5 +1,6 @@
 """Arm Compute Library."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ..builders import scons
@@ -9,7 +10,7 @@ from ..builders.native import NativeBuild
 from ..engine.context import Context
 from ..engine.step import Step
 from ..toolchains.abis import CURRENT, Abi
-from .acl_operators import check_against_source
+from .acl_operators import operators_to_build
 from .acl_options import AclOptions, is_on, scons_options
 from .native import logic, native_step
 from .request import ARM_API, Request
@@ -35,10 +36,15 @@ def acl(request: Request, options: AclOptions, abi: Abi) -> Step:
 
     def configure(context: Context) -> Graph:
         tree = Path(context.place(source.folder))
-        check_against_source(options.selection.operators, settings, tree)
+        asked = options.selection.operators
+        operators = operators_to_build(asked, settings, tree)
+        completed = {"build_config": replace(options.selection, operators=operators).as_json}
+        if added := [name for name in operators if name not in asked]:
+            context.notes.append(f"The chosen operators also need {', '.join(added)}.")
+        real_call = scons.scons_command(settings | completed, call.env) if added else call
         # Releases before 24.01 have a second, core library that their users link too.
         targets = [*products.values(), "build/libarm_compute_core*"]
-        return scons.configure(context, tree, call, targets, options.asked)
+        return scons.configure(context, tree, real_call, targets, options.asked)
 
     def install(context: Context, graph: Graph) -> None:
         tree = Path(context.place(source.folder))
@@ -51,7 +57,7 @@ def acl(request: Request, options: AclOptions, abi: Abi) -> Step:
         install_licences(context, tree, "acl")
 
     if source.at:
-        check_against_source(options.selection.operators, settings, source.at)
+        operators_to_build(options.selection.operators, settings, source.at)
     build = NativeBuild(toolchain, configure, install, request.plain)
     inputs = {
         "recipe": logic(__file__),

@@ -1,9 +1,11 @@
 """A reduced ACL: its operators, data types and layouts. ACL itself lets mistakes in them pass."""
 
 import json
-from collections.abc import Mapping, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from ..engine.errors import BadRequest, unknown
@@ -25,6 +27,10 @@ class Selection:
     """Empty for all."""
     data_types: list[str]
     data_layouts: list[str]
+
+    @property
+    def as_json(self) -> str:
+        return json.dumps(vars(self), separators=(",", ":"))
 
 
 def select(file: str | None, *flags: Sequence[str]) -> Selection:
@@ -72,19 +78,69 @@ def _checked(lists: Mapping[str, list[str]]) -> Selection:
     return Selection(sorted({name.strip() for name in lists["operators"]}), **values | everything)
 
 
-def check_against_source(operators: Sequence[str], settings: Mapping[str, str], tree: Path) -> None:
+def operators_to_build(asked: Sequence[str], settings: Mapping[str, str], tree: Path) -> list[str]:
+    """The asked operators, checked against the source, and those that their code uses.
+
+    ACL's own table of dependencies has gaps, which end a long build in undefined symbols.
+    """
     if not (tree / "SConstruct").is_file():
         raise BadRequest(f"{tree} is not Compute Library's source: it has no SConstruct.")
-    if not operators:
-        return
-    if not (tree / "filelist.json").is_file():
-        raise BadRequest("This version of ACL cannot select operators: it has no filelist.json.")
+    if not asked:
+        return []
     backends = [backend for option, backend in BACKENDS.items() if settings[option] == "1"]
+    files: dict[str, list[str]] = defaultdict(list)
+    needs: dict[str, set[str]] = defaultdict(set)
     try:
-        files = json.loads((tree / "filelist.json").read_bytes())
-        known = {name for backend in backends for name in files[backend]["operators"]}
-    except (KeyError, TypeError, ValueError) as error:
+        table = json.loads((tree / "filelist.json").read_bytes())
+        # Each backend's context implements the operators of the C API.
+        needs[""] = {
+            PurePath(f).stem.removeprefix("Acl")
+            for f in table.get("c_api", {}).get("operators", [])
+        }
+        for backend in backends:
+            files[""] += table[backend].get("common", [])
+            for name, entry in table[backend]["operators"].items():
+                files[name] += _strings(entry["files"])
+                needs[name].update(entry.get("deps", []))
+    except (KeyError, OSError, TypeError, ValueError) as error:
         raise BadRequest(f"Cannot read the operators in {tree}/filelist.json: {error}") from error
-    for name in operators:
-        if name not in known:
-            raise unknown(f"operator for the {' and '.join(backends)} backend:", name, known)
+    for name in asked:
+        if not name or name not in files:
+            raise unknown(
+                f"operator for the {' and '.join(backends)} backend:", name, files.keys() - {""}
+            )
+    owners = {file: name for name in sorted(files, reverse=True) for file in files[name]}
+    chosen, queue = set(), ["", *asked]
+    while queue:
+        if (name := queue.pop()) not in chosen and name in files:
+            chosen.add(name)
+            used = {source for file in files[name] for source in _sources_used(tree, file)}
+            queue += needs.get(name, set()) | {
+                owners[s] for s in used - set(files[name]) if s in owners
+            }
+    return sorted(chosen - {""})
+
+
+def _strings(value: Any) -> list[str]:
+    if isinstance(value, str):
+        return [value]
+    return [
+        s for item in (value.values() if isinstance(value, dict) else value) for s in _strings(item)
+    ]
+
+
+def _sources_used(tree: Path, source: str) -> Iterator[str]:
+    """The sources named like the headers that a source includes.
+
+    Its own header is followed, and so are the .hpp files of the assembly kernels. Other headers
+    include far more than their users need.
+    """
+    header = source.removesuffix(".cpp") + ".h"
+    queue = [source, header, header.replace("src/", "arm_compute/", 1)]
+    for name in (name for name in queue if (tree / name).is_file()):
+        folder = PurePath(name).parent
+        for spelt in re.findall(r'#include "(.*)"', (tree / name).read_text(errors="replace")):
+            for path in map(str, (PurePath(spelt), folder / spelt, folder.parent / spelt)):
+                yield re.sub(r"\.h(?:pp)?$", ".cpp", path.replace("arm_compute/", "src/", 1))
+                if path.endswith(".hpp") and ".." not in path and path not in queue:
+                    queue.append(path)

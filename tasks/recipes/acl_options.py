@@ -1,6 +1,5 @@
 """ACL's flags, and the SCons options that they stand for."""
 
-import json
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -80,7 +79,7 @@ class AclOptions:
         switches = dict.fromkeys(on, "1")
         chosen = self.selection
         if chosen.operators:
-            switches["build_config"] = json.dumps(vars(chosen), separators=(",", ":"))
+            switches["build_config"] = chosen.as_json
         else:
             lists = {
                 "data_type_support": chosen.data_types,

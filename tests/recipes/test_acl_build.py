@@ -126,6 +126,14 @@ def test_chosen_operators_give_a_smaller_library(own):
     assert b"conv2d" not in library
 
 
+def test_an_operator_that_acls_table_forgets_is_added(own, acl_tree):
+    (acl_tree / "src/operators/Add.h").write_text("#pragma once")
+    source = acl_tree / "src/operators/Conv2d.cpp"
+    source.write_text('#include "src/operators/Add.h"\n' + source.read_text())
+    assert "also need Add." in own("--operators", "Conv2d").step("acl")["notes"][0]
+    assert b"_ZN11arm_compute3addEii" in (LIB / "libarm_compute.so").read_bytes()
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
