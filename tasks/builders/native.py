@@ -67,12 +67,18 @@ def _once_each(graph: Graph) -> Graph:
     first: dict[tuple[tuple[str, ...], str], Compile] = {}
     same: dict[str, str] = {}
     for compilation in graph.compiles:
-        flags = compilation.compiler
-        once = tuple(f for n, f in enumerate(flags) if f != "-fPIC" or f not in flags[n + 1 :])
+        once = _without_repeated_pic(compilation.compiler)
         kept = first.setdefault((once, compilation.source), replace(compilation, compiler=once))
         same[compilation.object] = kept.object
     links = tuple(_using(link, same) for link in graph.links)
     return replace(graph, compiles=tuple(first.values()), links=links)
+
+
+def _without_repeated_pic(flags: tuple[str, ...]) -> tuple[str, ...]:
+    """SCons adds -fPIC for a shared library, wherever else it stands already."""
+    if {flag for flag in flags if re.fullmatch("(?i)-f(no-)?pi[ce]", flag)} != {"-fPIC"}:
+        return flags
+    return tuple(f for n, f in enumerate(flags) if f != "-fPIC" or n == flags.index(f))
 
 
 def _using(link: Link, objects: Mapping[str, str]) -> Link:
