@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
@@ -28,6 +28,8 @@ class Found:
     stream: IO[bytes] | None = None
     """An ELF file, readable until the next one is asked for."""
     problem: str | None = None
+    offset: int | None = None
+    """Where it lies uncompressed in an APK, from which Android then maps it."""
 
 
 class Search:
@@ -39,7 +41,9 @@ class Search:
     def in_path(self, path: Path) -> Iterator[Found]:
         files = [path] if not path.is_dir() else [Path(entry.path) for _, entry in walk(path)]
         for file in files:
-            if file.is_file():
+            if file != path and file.is_symlink() and _leads_into(file, path):
+                yield Found(str(file))  # What it points to is checked in its own place.
+            elif file.is_file():
                 with file.open("rb") as stream:
                     yield from self._in_stream(str(file), stream, 0)
             elif file.name.endswith(BINARY_SUFFIXES):
@@ -72,9 +76,16 @@ class Search:
                 raise BadRequest(f"{path} expands past the limit of 1 GiB a file or 8 GiB in all.")
             name = f"{path}!/{member.name}"
             if member.data:
-                yield from self._in_stream(name, io.BytesIO(member.data.read()), depth)
+                offset = member.offset if path.endswith(".apk") else None
+                for found in self._in_stream(name, io.BytesIO(member.data.read()), depth):
+                    yield replace(found, offset=offset) if found.path == name else found
             else:
                 yield Found(name)
+
+
+def _leads_into(link: Path, folder: Path) -> bool:
+    target = link.resolve() if link.is_file() else Path("/")
+    return target.is_relative_to(folder.resolve()) and target.suffix == link.suffix
 
 
 def _in_ar(path: str, stream: IO[bytes]) -> Iterator[Found]:

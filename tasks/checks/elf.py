@@ -29,8 +29,11 @@ _ANDROID_LIBRARIES = {
 FIRST_API = {f"lib{n}.so": api for api, names in _ANDROID_LIBRARIES.items() for n in names.split()}
 FASTRPC = "libcdsprpc.so"
 """Reaches the Hexagon DSP. Qualcomm's devices have it."""
+OPENCL = "libOpenCL.so"
+_OPENCL_CLIENTS = ("libclblast.so", "libclBLAS.so")
+"""They are of no use without a device's driver. Other libraries must open it when they need it."""
 _LINUX_LIBRARY = re.compile(
-    r"(?:ld-linux.*|lib(?:c|m|dl|rt|pthread|stdc\+\+|gcc_s|atomic|g?omp|z))\.so\.\d+"
+    r"(?:ld-linux.*|lib(?:c|m|dl|rt|pthread|stdc\+\+|gcc_s|atomic|g?omp|z|OpenCL))\.so\.\d+"
 )
 
 
@@ -52,7 +55,8 @@ class Binary:
     needed: list[str] = field(default_factory=list)
     text_relocations: bool = False
     writable_code: bool = False
-    alignment: int = PAGE_SIZE
+    alignment: int | None = None
+    """The least among its loaded segments."""
     mapped: list[range] = field(default_factory=list)
     protected: range = range(0)
     """The 4 KB pages that are loaded, and those that become read-only after relocation."""
@@ -80,7 +84,7 @@ def read_binary(stream: IO[bytes], loaded: bool = True) -> Binary:
             binary.protected = range(start // 4096, end // 4096)
         elif segment["p_type"] == "PT_LOAD":
             binary.mapped.append(range(start // 4096, -(-end // 4096)))
-            binary.alignment = min(binary.alignment, segment["p_align"])
+            binary.alignment = min(binary.alignment or segment["p_align"], segment["p_align"])
             both = P_FLAGS.PF_W | P_FLAGS.PF_X
             binary.writable_code |= segment["p_flags"] & both == both
         elif segment["p_type"] == "PT_INTERP":
@@ -119,8 +123,9 @@ def wrong_machine(binary: Binary, abi: Abi) -> str | None:
     )
 
 
-def misaligned(binary: Binary, abi: Abi) -> bool:
-    return abi.bits == 64 and abi.cpu != "mips64" and binary.alignment < PAGE_SIZE
+def misaligned(number: int | None, abi: Abi) -> bool:
+    """Whether an alignment or an offset would not do on a device with large pages."""
+    return abi.bits == 64 and abi.cpu != "mips64" and bool(number and number % PAGE_SIZE)
 
 
 def problems(
@@ -144,7 +149,8 @@ def problems(
         yield from _android_problems(binary, api)
     elif binary.api is not None:
         yield f"is an Android binary, but {abi.name} is Linux"
-    for library in sorted(set(binary.needed) - beside - ({FASTRPC} if abi.android else set())):
+    vendors = {FASTRPC, *([OPENCL] if name in _OPENCL_CLIENTS else [])} if abi.android else set()
+    for library in sorted(set(binary.needed) - beside - vendors):
         first = FIRST_API.get(library) if abi.android else None
         level = api or binary.api
         if first and level and first > level:

@@ -10,8 +10,10 @@ from ..toolchains.abis import find_abi
 
 @dataclass(frozen=True)
 class Subject:
-    path: str = flag(None, "A library, program, archive or folder.")
-    abi: str = flag("arm64-v8a", "The ABI that it must be for. Default: arm64-v8a.")
+    path: str = flag(None, "A library, program, archive, jar, AAR, APK or folder.")
+    abi: str | None = flag(
+        None, "The ABI that it must be for. Default: what a package says, or else arm64-v8a."
+    )
     api: str | None = flag(None, "The lowest Android API level that it must run on.")
 
 
@@ -19,9 +21,10 @@ def verify(report: dict[str, Any], subject: Subject) -> None:
     """Check that the binaries in a file, archive or folder will load on the target."""
     from ..checks.verify import verify as check
 
-    abi = find_abi(subject.abi)
+    abi = None if subject.abi is None else find_abi(subject.abi)
     verdict = check(user_path(subject.path), abi, api_level(subject.api))
     report.update(asdict(verdict))
+    abis = ", ".join(verdict.abis)
     verdict.raise_if_bad()
     notes = "".join(f"\nNote: {note}" for note in verdict.notes)
-    print(f"Checked {verdict.checked} ELF files: all fit {abi.name}.{notes}")
+    print(f"Checked {verdict.checked} ELF files: all fit {abis}.{notes}")

@@ -60,7 +60,7 @@ def with_libraries(device: Device, abi: Abi, result: Payload, binaries: Iterable
 
 
 def _too_small_pages(binary: "Binary", device: Device) -> str | None:
-    if binary.alignment >= device.facts.page_size:
+    if binary.alignment is None or binary.alignment >= device.facts.page_size:
         return None
     return (
         f"is aligned to {binary.alignment} bytes, and the device's pages have "

@@ -30,6 +30,8 @@ class Member:
     link: str = ""
     data: IO[bytes] | None = None
     """Readable until the next member is asked for."""
+    offset: int | None = None
+    """Where its data begins, if a zip holds it uncompressed."""
 
 
 def members(archive: IO[bytes]) -> Iterator[Member]:
@@ -54,7 +56,9 @@ def _zip_members(archive: IO[bytes]) -> Iterator[Member]:
                     link = os.fsdecode(data.read(MAX_LINK_BYTES))
                     yield Member(info.filename, "symlink", mode, link=link)
                 else:
-                    yield Member(info.filename, "file", mode, info.file_size, data=data)
+                    # Opening a member leaves the archive just past that member's header.
+                    offset = archive.tell() if info.compress_type == zipfile.ZIP_STORED else None
+                    yield Member(info.filename, "file", mode, info.file_size, "", data, offset)
 
 
 def _tar_members(archive: IO[bytes]) -> Iterator[Member]:

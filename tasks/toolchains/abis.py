@@ -29,9 +29,14 @@ class Abi:
     def sysroot_triple(self) -> str:
         return self.triple.replace("armv7a", "arm")
 
+    @property
+    def jocl_platform(self) -> tuple[str, str]:
+        """The system and the architecture, as JOCL's loader names them."""
+        return "android" if self.android else "linux", self.cpu.replace("aarch64", "arm64")
+
 
 _LINUX_ARM = Abi("linux-aarch64", "aarch64", 64, "EM_AARCH64", "aarch64-linux-gnu")
-_LINUX_X86 = Abi("host", "x86_64", 64, "EM_X86_64", "x86_64-linux-gnu")
+_LINUX_X86 = Abi("linux-x86_64", "x86_64", 64, "EM_X86_64", "x86_64-linux-gnu")
 
 ABIS = {
     abi.name: abi
@@ -48,6 +53,7 @@ ABIS = {
     )
 }
 CURRENT = tuple(abi for abi in ABIS.values() if not abi.retired)
+LINUX_BY_CPU = {abi.cpu: abi for abi in (_LINUX_ARM, _LINUX_X86)}
 DSPS = {
     version: Abi(f"hexagon-v{version}", "hexagon", 32, "EM_QDSP6", "hexagon", dsp=version)
     for version in (60, 62, 65, 66, 68, 69, 73, 75, 79, 81)
