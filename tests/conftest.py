@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from ci.published import artifacts
 from tasks.engine.context import Context, Run
 from tasks.engine.files import file_digest
 from tasks.engine.home import Home
@@ -18,7 +19,7 @@ from tasks.engine.step import Step
 from tasks.sources.pins import shipped_pins
 
 from .standins.hexagon import make_sdk3, make_sdk4
-from .standins.ndk import REVISION, make_ndk, zip_tree
+from .standins.ndk import REVISION, make_ndk, make_r16, zip_tree
 from .standins.server import serving
 
 ROOT = Path(__file__).parent.parent
@@ -92,6 +93,24 @@ def pins(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def ndk(tmp_path_factory):
     return make_ndk(tmp_path_factory.mktemp("ndk") / "android-ndk-r25")
+
+
+@pytest.fixture(scope="session")
+def r16(tmp_path_factory):
+    return make_r16(tmp_path_factory.mktemp("ndk") / "android-ndk-r16b")
+
+
+@pytest.fixture(scope="session")
+def published(shared_home):
+    """Get a folder with files from Maven Central."""
+
+    def get(*coordinates):
+        run, step = Run(shared_home, jobs=2), artifacts(coordinates)
+        execute(run, outcomes := forecast(run, [step]))
+        assert not outcomes[-1].error
+        return run.store.result(step)
+
+    return get
 
 
 @pytest.fixture

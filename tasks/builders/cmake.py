@@ -3,11 +3,11 @@
 import json
 import os
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import filter as matching
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from ..engine.context import Context
 from ..engine.errors import BadRequest, Failed
@@ -56,6 +56,8 @@ class CMakeProject:
     tools: Sequence[Step] = ()
     """Results for the host, which it must not search."""
     programs: Sequence[Need] = ()
+    prepare: Callable[[Context], None] | None = None
+    """Called when the copies are there, before CMake."""
 
     @property
     def needs(self) -> list[Step]:
@@ -91,7 +93,9 @@ class CMakeProject:
         }
         values = {k: ("OFF", "ON")[v] if isinstance(v, bool) else v for k, v in options.items()}
         argv = (f"{self.cmake.folder}/bin/cmake", "-G", "Ninja", "-S", self.folder, "-B", WORK)
-        env = {**toolchain.env, "GIT_CEILING_DIRECTORIES": WORK}
+        # A project that builds another one within itself looks for Ninja again.
+        path = os.pathsep.join([toolchain.path, str(PurePath(self.ninja).parent)])
+        env = {"PATH": path, "GIT_CEILING_DIRECTORIES": WORK}
         return Command((*argv, *(f"-D{name}={value}" for name, value in values.items())), env=env)
 
     def configure(self, context: Context) -> Graph:
@@ -100,6 +104,8 @@ class CMakeProject:
         require(context.step.label, self.programs)
         for source in self.copies:
             make_copy(context, source)
+        if self.prepare:
+            self.prepare(context)
         # It would keep what it once found, in results that have been replaced since.
         remove(context.work / "CMakeCache.txt")
         said = context.run(self.command).text

@@ -25,13 +25,14 @@ class NativeBuild:
         self.toolchain.prepare(context)
         context.progress("configuring")
         graph = _once_each(self.configure(context))
+        rename = "-fdebug-prefix-map" if self.toolchain.old else "-ffile-prefix-map"
         flags = (
             # With these the linker can drop what a program does not use of a merged unit.
             "-ffunction-sections",
             "-fdata-sections",
             # No path of this machine enters a result.
-            f"-ffile-prefix-map={context.work}=.",
-            *(f"-ffile-prefix-map={context.place(n.folder)}={n.name}" for n in context.step.needs),
+            f"{rename}={context.work}=.",
+            *(f"{rename}={context.place(n.folder)}={n.name}" for n in context.step.needs),
         )
         compiles = (replace(c, compiler=(*c.compiler, *flags)) for c in graph.compiles)
         return replace(graph, compiles=tuple(compiles))

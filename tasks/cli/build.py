@@ -11,7 +11,7 @@ from invoke.tasks import Task
 from ..engine.context import Run
 from ..engine.scheduler import Outcome, execute, forecast
 from ..engine.step import Step
-from ..recipes import acl, armnn, cmake, flatbuffers, nnlib, tflite, tvm
+from ..recipes import acl, armnn, blas, cmake, flatbuffers, jar, jocl, nnlib, tflite, tvm
 from ..recipes.acl_options import AclOptions
 from ..recipes.armnn_options import ArmnnOptions
 from ..recipes.armnn_versions import mismatches
@@ -39,10 +39,16 @@ class Recipe(Generic[Options]):
 RECIPES: dict[str, Recipe[Any]] = {
     "acl": Recipe(acl.plan, AclOptions),
     "armnn": Recipe(armnn.plan, ArmnnOptions, mismatches),
+    "clblas": Recipe(blas.plan_clblas, NoOptions),
+    "clblast": Recipe(blas.plan_clblast, NoOptions),
     "cmake": Recipe(cmake.plan, NoOptions),
     "flatbuffers": Recipe(flatbuffers.plan, NoOptions),
     "hexagon-controller": Recipe(nnlib.plan_controller, SdkOptions),
     "hexagon-skel": Recipe(nnlib.plan_skel, nnlib.SkelOptions),
+    "jocl": Recipe(jocl.plan, NoOptions),
+    "jocl-jar": Recipe(jar.plan, jar.JarOptions),
+    "joclblas": Recipe(jocl.plan_blas, NoOptions),
+    "joclblast": Recipe(jocl.plan_blast, NoOptions),
     "sample-backend": Recipe(armnn.plan_sample, ArmnnOptions, mismatches),
     "tflite": Recipe(tflite.plan, NoOptions),
     "tflite-schema": Recipe(tflite.plan_schema, NoOptions),

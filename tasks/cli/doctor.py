@@ -6,15 +6,28 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ..device.adb import find_adb
+from ..device.adb import adb_need
 from ..engine.errors import Missing
 from ..engine.store import Store
 from ..recipes import nnlib, tvm
 from ..recipes.hexagon import SdkOptions
 from ..recipes.request import Pinned
 from ..toolchains.abis import ABIS
+from ..toolchains.java import JDK
 from ..toolchains.linux import linux_needs
-from ..toolchains.needs import ADB, APT, DEBIAN_KEYS, GIT, MAKE, QEMU, XXD, Need, install_line
+from ..toolchains.needs import (
+    APT,
+    DEBIAN_KEYS,
+    GIT,
+    MAKE,
+    MAVEN,
+    OPENGL,
+    POCL,
+    QEMU,
+    XXD,
+    Need,
+    install_line,
+)
 from .summary import columns
 
 
@@ -37,7 +50,6 @@ def doctor(report: dict[str, Any], pinned: Pinned) -> None:
         for need in wanted
         for found in [need.find()]
     ]
-    findings += [Finding("device tasks", "adb", adb, None) for adb in filter(None, [find_adb()])]
     findings += [*_sdks(pinned), *_downloads(pinned)]
     missing = [need for wanted in needs.values() for need in wanted if not need.find()]
     report["findings"] = [asdict(finding) for finding in findings]
@@ -51,12 +63,15 @@ def doctor(report: dict[str, Any], pinned: Pinned) -> None:
 
 def _needs() -> dict[str, list[Need]]:
     needs = {"fetch.source": [GIT], "build.armnn --parser --tests": [XXD]}
-    needs |= {"Hexagon builds": [MAKE], **({} if find_adb() else {"device tasks": [ADB]})}
+    needs |= {"Hexagon builds": [MAKE], "device tasks": [adb_need()]}
+    needs["build.jocl-jar"] = [JDK, MAVEN]
     if sys.platform == "linux":
         if shutil.which("dpkg"):
             needs["fetch.source --profile debian"] = [APT, DEBIAN_KEYS]
         for name in ("host", "linux-aarch64"):
             needs[f"builds for {name}"] = linux_needs(ABIS[name])
+        needs["JOCL for Linux"] = [OPENGL]
+        needs["JOCL's tests"] = [POCL]
         if ABIS["host"].cpu != "aarch64":
             needs["running linux-aarch64 programs"] = [QEMU]
     return needs

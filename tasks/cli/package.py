@@ -1,16 +1,105 @@
 """The `package` tasks."""
 
-from dataclasses import asdict, astuple, dataclass, replace
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import asdict, astuple, dataclass, fields, replace
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
+from ..engine.errors import BadRequest, unknown
 from ..engine.files import user_path
 from ..engine.step import Step
+from ..package.subject import Subject
 from ..recipes import nnlib
-from ..recipes.request import Request, flag
-from .build import Recipe, build
+from ..recipes.acl_options import AclOptions
+from ..recipes.armnn_options import ArmnnOptions
+from ..recipes.request import NoOptions, Request, flag
+from .build import RECIPES, Recipe, build
 from .running import RunFlags
 from .summary import columns
+
+OWN_FLAGS = (ArmnnOptions, AclOptions)
+# Hexagon's results hold code of Qualcomm's SDK, which is not ours to package.
+PACKABLE = [name for name, recipe in RECIPES.items() if recipe.options in (NoOptions, *OWN_FLAGS)]
+
+
+@dataclass(frozen=True)
+class Named:
+    name: str = flag(None, "What to package, named like its build task.")
+
+
+@dataclass(frozen=True)
+class Coordinates:
+    group: str = flag("local.ndkiln", "The pom's groupId. Default: local.ndkiln.")
+
+
+def package_aar(
+    report: dict[str, Any],
+    named: Named,
+    request: Request,
+    flags: RunFlags,
+    coordinates: Coordinates,
+    armnn: ArmnnOptions,
+    acl: AclOptions,
+) -> None:
+    """Make an Android library of jocl, armnn or acl, with that build's own flags."""
+    from ..package.aar_contents import CONTENTS, plan_aar
+
+    request = replace(request, profile=request.profile or request.pins.default_aar)
+    plan = partial(plan_aar, group=coordinates.group)
+    _package(report, named.name, CONTENTS, request, flags, (armnn, acl), plan)
+
+
+def package_archive(
+    report: dict[str, Any],
+    named: Named,
+    request: Request,
+    flags: RunFlags,
+    armnn: ArmnnOptions,
+    acl: AclOptions,
+) -> None:
+    """Pack a build for each ABI, with its SBOM. It takes that build's own flags."""
+    from ..package.archive import plan_archives
+
+    _package(report, named.name, PACKABLE, request, flags, (armnn, acl), plan_archives)
+
+
+def package_sbom(
+    report: dict[str, Any],
+    named: Named,
+    request: Request,
+    flags: RunFlags,
+    armnn: ArmnnOptions,
+    acl: AclOptions,
+) -> None:
+    """Write a build's CycloneDX bill of materials for each ABI. It takes that build's own flags."""
+    from ..package.sbom import plan_sboms
+
+    _package(report, named.name, PACKABLE, request, flags, (armnn, acl), plan_sboms)
+
+
+def _package(
+    report: dict[str, Any],
+    name: str,
+    names: Collection[str],
+    request: Request,
+    flags: RunFlags,
+    given: Sequence[Any],
+    pack: Callable[[Subject], list[Step]],
+) -> None:
+    if name not in names:
+        raise unknown("thing to package", name, names)
+    recipe = RECIPES[name]
+    own = next((options for options in given if isinstance(options, recipe.options)), NoOptions())
+    for field, value in ((f, getattr(group, f.name)) for group in given for f in fields(group)):
+        if not hasattr(own, field.name) and value != field.default and (value or field.default):
+            raise BadRequest(f"{name} has no flag --{field.name.replace('_', '-')}.")
+
+    def plan(request: Request, own: Any) -> list[Step]:
+        builds = [step for step in recipe.plan(request, own) if step.name == name]
+        return pack(Subject(name, request, own, builds))
+
+    build(report, flags.start(request.home), request, flags, replace(recipe, plan=plan), own)
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,12 @@
 from invoke.collection import Collection
 from invoke.program import Program
 
-from . import build, device_hexagon, device_tvm, fetch
+from . import build, device_hexagon, device_tvm, fetch, package
 from .device_model import run_model
 from .device_tests import test_armnn
 from .devices import list_devices
 from .doctor import doctor
 from .flags import task
-from .package import package_mace
 from .verify import verify
 
 namespace = Collection(
@@ -27,7 +26,13 @@ namespace = Collection(
         task("test-hexagon", device_hexagon.test_hexagon),
         task("push-tvm", device_tvm.push_tvm),
     ),
-    Collection("package", task("mace", package_mace, positional=["dir"])),
+    Collection(
+        "package",
+        task("aar", package.package_aar, positional=["name"]),
+        task("archive", package.package_archive, positional=["name"]),
+        task("sbom", package.package_sbom, positional=["name"]),
+        task("mace", package.package_mace, positional=["dir"]),
+    ),
 )
 
 

@@ -35,9 +35,11 @@ class RunFlags:
 def run_plan(
     report: dict[str, Any], run: Run, goals: Sequence[Step], flags: RunFlags, out: Path | None
 ) -> list[Outcome]:
-    """With `out`, each goal's result is shown in OUT/<abi>/<step>."""
+    """With `out`, each goal's result is shown in OUT/<abi>/<step>, or without an ABI OUT/<step>."""
     outcomes = forecast(run, goals)
-    folders = {goal.key: out / str(goal.abi) / goal.name for goal in goals} if out else {}
+    folders = {
+        goal.key: out / (goal.abi or "") / goal.name for goal in goals if out and not goal.at
+    }
     summary = Summary(run, outcomes, folders)
     for outcome in outcomes if flags.explain else ():
         if outcome.status == "planned":

@@ -1,7 +1,5 @@
 """The devices that adb knows."""
 
-import os
-import shutil
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -10,7 +8,7 @@ from ..engine.errors import Missing
 from ..engine.process import Runner
 from ..engine.step import Command
 from ..toolchains.ndk import sdk_folders
-from ..toolchains.needs import ADB, install_line
+from ..toolchains.needs import Need, require
 from .facts import PROBE, Facts
 from .shell import ADB_VARIABLES, ANSWER, Device, Lost
 
@@ -37,17 +35,19 @@ def advice(state: str) -> str:
     return next(known, "Plug it in again, or run `adb kill-server`.")
 
 
-def find_adb() -> str | None:
-    tools = os.pathsep.join(str(sdk / "platform-tools") for sdk in sdk_folders())
-    found = ADB.find() or shutil.which("adb", path=tools)
-    return os.path.abspath(found) if found else None  # noqa: PTH100 - a link keeps its name
+def adb_need() -> Need:
+    return Need("adb", "adb", ("adb",), folders=tuple(s / "platform-tools" for s in sdk_folders()))
+
+
+def find_adb() -> str:
+    """A dry run goes on without it."""
+    return str(found.absolute()) if (found := adb_need().find()) else "adb"
 
 
 def attached(runner: Runner) -> dict[str, str]:
     """Each serial with its state."""
-    if not (adb := find_adb()):
-        raise Missing(f"Device tasks need adb. Run: {install_line([ADB])}")
-    result = runner.run(Command((adb, "devices"), cwd="/"), ADB_VARIABLES, ANSWER)
+    require("A device task", [adb_need()])
+    result = runner.run(Command((find_adb(), "devices"), cwd="/"), ADB_VARIABLES, ANSWER)
     if result.status:
         reason = "It did not answer." if result.timed_out else result.first_error
         raise Missing(f"`adb devices` failed:\n{reason}\nTry `adb kill-server`.")
@@ -56,7 +56,7 @@ def attached(runner: Runner) -> dict[str, str]:
 
 
 def adb_device(runner: Runner, serial: str) -> Device:
-    adb = (find_adb() or "adb", "-s", serial)
+    adb = (find_adb(), "-s", serial)
     return Device(serial, runner, (*adb, "shell"), (*adb, "push"), adb)
 
 

@@ -21,11 +21,12 @@ NETWORK = (
     *(f"{scheme}_PROXY" for scheme in ("ALL", "HTTP", "HTTPS", "NO")),
     *("CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "SSL_CERT_DIR", "SSL_CERT_FILE"),
     *(f"PIP_{name}" for name in ("CERT", "CONFIG_FILE", "EXTRA_INDEX_URL", "INDEX_URL")),
-    *("GIT_SSH_COMMAND", "SSH_AUTH_SOCK", "XDG_CONFIG_HOME"),
+    *("GIT_SSH_COMMAND", "SSH_AUTH_SOCK", "XDG_CONFIG_HOME", "MAVEN_ARGS", "MAVEN_OPTS"),
 )
 GRACE_SECONDS = 3
 ERROR_LINE = re.compile(
-    r"^(?:.*(?:\b(?:error|Error|ERROR|fatal):|\*\*\* )|E: |\w+Error: ).*", re.MULTILINE
+    r"^(?:.*(?:\b(?:error|Error|ERROR|fatal):|\*\*\* )|E: |\w+Error: |\[ERROR\] .*[^: ] *$).*",
+    re.MULTILINE,
 )
 
 

@@ -58,7 +58,7 @@ set_target_properties(Armnn::{name} PROPERTIES
 """
 
 
-def _libraries(options: ArmnnOptions) -> list[Library]:
+def libraries(options: ArmnnOptions) -> list[Library]:
     return [library for name, library in LIBRARIES.items() if not name or getattr(options, name)]
 
 
@@ -72,7 +72,7 @@ def products(options: ArmnnOptions) -> dict[str, str]:
         "delegate/OpaqueDelegateUnitTests": options.tests and options.opaque_delegate,
     }
     return {
-        **{f"lib/{Path(library.target).name}": library.target for library in _libraries(options)},
+        **{f"lib/{Path(library.target).name}": library.target for library in libraries(options)},
         **{f"bin/{Path(target).name}": target for target, wanted in programs.items() if wanted},
     }
 
@@ -98,7 +98,7 @@ def install(
     for part in ("common", "client"):
         install_tree(tree / "profiling" / part / "include", include / part / "include")
     package = [PACKAGE_HEAD]
-    for library in _libraries(options):
+    for library in libraries(options):
         name = library.package_name
         for part in library.headers:
             install_tree(tree / "delegate" / part / "include", include / name)

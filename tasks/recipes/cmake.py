@@ -63,6 +63,7 @@ def cmake_step(
             tree = Path(context.place(source.folder))
             install_licences(context, tree, source.name.removesuffix("-source"))
 
-    build = NativeBuild(project.toolchain, project.configure, install_all, request.plain)
+    plain = request.plain or project.toolchain.old
+    build = NativeBuild(project.toolchain, project.configure, install_all, plain)
     inputs = {"recipe": logic(recipe), "targets": " ".join(project.targets)}
     return native_step(name, build, inputs, project.needs, [project.command], outputs)

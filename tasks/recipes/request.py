@@ -18,8 +18,8 @@ from ..toolchains.linux import linux_toolchain
 from ..toolchains.ndk import Ndk, ndk_at, pinned_ndk
 from ..toolchains.toolchain import Toolchain
 
-ARM_API = 30
-"""The API level of Arm's guide."""
+ARM_API, JOCL_API = 30, 21
+"""The API levels of the guides."""
 
 
 def flag(default: object, text: str) -> Any:
@@ -163,9 +163,9 @@ class Request(Pinned):
         used = {tree.name for goal in goals for tree in goal.editables}
         return [name for name, tree in self._own_trees.items() if tree.name not in used]
 
-    def toolchain(self, abi: Abi, default_api: int) -> Toolchain:
+    def toolchain(self, abi: Abi, default_api: int, alone: bool = False) -> Toolchain:
         api = api_level(self.api) or default_api
-        return self.chosen_ndk.toolchain(abi, api) if abi.android else linux_toolchain(abi)
+        return self.chosen_ndk.toolchain(abi, api, alone) if abi.android else linux_toolchain(abi)
 
 
 def api_level(text: str | None) -> int | None:

@@ -68,6 +68,12 @@ class Pins:
     """By name, version and host."""
     sdks: Mapping[str, Mapping[str, str]]
     """By source, the `version` and `tools` of the Hexagon SDK that it is known to build with."""
+    default_aar: str
+    """The profile that AARs are built with."""
+    licences: Mapping[str, str]
+    """By source, an SPDX expression."""
+    maven: Mapping[str, str]
+    """By Maven plugin, the version that replaces a pom's own."""
 
     def profile(self, name: str | None) -> Mapping[str, str]:
         name = name or self.default
@@ -86,7 +92,7 @@ class Pins:
 
 @cache
 def shipped_pins() -> Pins:
-    return _read(SHIPPED, Pins("", {}, {}, {}))
+    return _read(SHIPPED, Pins("", {}, {}, {}, "", {}, {}))
 
 
 def load_pins() -> Pins:
@@ -112,8 +118,8 @@ def _read(path: Path, base: Pins) -> Pins:
     text = read_text(path, "pins file")
     try:
         data = tomllib.loads(text)
-        tables = dict.fromkeys(("profiles", "sdks", "sources"), dict)
-        _check_keys(data, {"default": str, **tables}, "the top level")
+        tables = dict.fromkeys(("licences", "maven", "profiles", "sdks", "sources"), dict)
+        _check_keys(data, {"default": str, "default_aar": str, **tables}, "the top level")
         sdks = dict(base.sdks)
         for name, table in _entries(data.get("sdks", {}), dict, "sdks"):
             _check_keys(table, {"version": str, "tools": str}, f"sdks.{name}")
@@ -133,8 +139,17 @@ def _read(path: Path, base: Pins) -> Pins:
                 if version not in sources[source]:
                     raise unknown(f"{source} version in profile {name}:", version, sources[source])
             profiles[name] = {**profiles.get(name, {}), **table}
-        pins = Pins(data.get("default", base.default), profiles, sources, sdks)
-        pins.profile(None)
+        pins = Pins(
+            data.get("default", base.default),
+            profiles,
+            sources,
+            sdks,
+            data.get("default_aar", base.default_aar),
+            {**base.licences, **dict(_entries(data.get("licences", {}), str, "licences"))},
+            {**base.maven, **dict(_entries(data.get("maven", {}), str, "maven"))},
+        )
+        pins.profile(pins.default)
+        pins.profile(pins.default_aar)
     except (tomllib.TOMLDecodeError, BadRequest, RecursionError) as error:
         raise BadRequest(f"In {path}: {error}") from error
     return pins

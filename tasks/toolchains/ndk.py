@@ -17,10 +17,12 @@ from ..engine.files import file_digest, write_script
 from ..engine.step import WORK, Step
 from ..sources.pins import Pin
 from ..sources.steps import pin_inputs
+from . import r16
 from .abis import Abi
 from .toolchain import ANDROID_PAGES, TOOLS, Toolchain
 
-LLVM = f"toolchains/llvm/prebuilt/{sys.platform}-x86_64"  # Also on Apple silicon.
+HOST = f"{sys.platform}-x86_64"  # Also on Apple silicon.
+LLVM = f"toolchains/llvm/prebuilt/{HOST}"
 DRIVERS = ("clang", "clang++")
 RUNTIME = "libc++_shared.so"
 OLDEST = 22  # The first whose clang can keep the build folder's path out of what it writes.
@@ -41,39 +43,54 @@ class Ndk:
     """The lowest and highest level, where known without a download."""
     pin: Pin | None = None
 
-    def toolchain(self, abi: Abi, api: int) -> Toolchain:
-        if self.major and self.major < OLDEST:
-            raise BadRequest(f"NDK {self.name} is too old. Use r{OLDEST} or later.")
+    def toolchain(self, abi: Abi, api: int, alone: bool = False) -> Toolchain:
+        """`alone` is for a library that passes no C++ objects, and so can hold its own runtime."""
+        is_r16 = self.major == r16.MAJOR
+        if abi.retired and not is_r16:
+            raise BadRequest(f"NDK {self.name} has no {abi.name}. It needs --ndk r16b.")
+        if self.major and self.major < OLDEST and not (is_r16 and alone):
+            raise BadRequest(
+                f"NDK {self.name} is too old. Use r{OLDEST} or later; only JOCL builds with r16b."
+            )
         _check_api(self.name, abi, api, self.api_range)
         llvm = f"{self.step.folder}/{LLVM}"
         prefix = f"{abi.triple}{api}-"
-        runtime = {RUNTIME: f"{llvm}/sysroot/usr/lib/{abi.sysroot_triple}/{RUNTIME}"}
+        shared = f"{llvm}/sysroot/usr/lib/{abi.sysroot_triple}/{RUNTIME}"
+        runtime = {} if alone else {RUNTIME: shared}
+        drivers = [f"{llvm}/bin/{driver}" for driver in DRIVERS]
+        if is_r16:
+            tools = [objcopy := f"{self.step.folder}/{r16.objcopy(abi, HOST)}"]
+            scripts = {"llvm-objcopy": [objcopy]}
+        else:
+            tools = [f"{llvm}/bin/{tool}" for tool in TOOLS]
+            # The NDK's own wrappers of these names fail in a path with a space.
+            scripts = {prefix + Path(d).name: [d, f"--target={prefix[:-1]}"] for d in drivers}
 
         def prepare(context: Context) -> None:
             root = Path(context.place(self.step.folder))
             if sys.platform == "linux" and platform.machine() != "x86_64":
                 raise Missing("The NDK's Linux compilers run only on x86_64. Build on such a host.")
             _check_api(self.name, abi, api, _api_range(root))
-            tools = [f"{llvm}/bin/{tool}" for tool in (*DRIVERS, *TOOLS)]
-            for path in map(context.place, [*tools, *runtime.values()]):
+            for path in map(context.place, [*drivers, *tools, *runtime.values()]):
                 if not Path(path).is_file():
                     raise Missing(f"The NDK at {root} is incomplete: {path} is missing.")
-            # The NDK's own wrappers of these names fail in a path with a space.
-            for driver in DRIVERS:
-                call = shlex.join(
-                    [context.place(f"{llvm}/bin/{driver}"), f"--target={prefix[:-1]}"]
-                )
-                write_script(context.work / "toolchain" / f"{prefix}{driver}", f'exec {call} "$@"')
+            for name, call in scripts.items():
+                text = f'exec {shlex.join(map(context.place, call))} "$@"'
+                write_script(context.work / "toolchain" / name, text)
+            if is_r16:
+                r16.check_starts(context, drivers[0])
 
         cmake = {
             "CMAKE_TOOLCHAIN_FILE": f"{self.step.folder}/build/cmake/android.toolchain.cmake",
             "ANDROID_ABI": abi.name,
-            "ANDROID_PLATFORM": str(api),
-            "ANDROID_STL": "c++_shared",  # The libraries pass C++ objects to each other.
+            "ANDROID_PLATFORM": f"android-{api}" if is_r16 else str(api),
+            "ANDROID_STL": "c++_static" if alone else "c++_shared",
             "CMAKE_SKIP_RPATH": "ON",
         }
         path = f"{WORK}/toolchain{os.pathsep}{llvm}/bin"
-        return Toolchain(abi, api, self.step, path, prefix, ANDROID_PAGES, prepare, runtime, cmake)
+        return Toolchain(
+            abi, api, self.step, path, prefix, ANDROID_PAGES, prepare, runtime, cmake, old=is_r16
+        )
 
 
 def pinned_ndk(pin: Pin) -> Ndk:

@@ -22,11 +22,15 @@ class Need:
     """Any of these on PATH satisfies it."""
     pattern: str = ""
     """Or a file that matches this, below /usr."""
+    folders: tuple[Path, ...] = ()
+    """Searched for the programs after PATH."""
 
     def find(self) -> Path | None:
         if self.pattern:
             return max(Path("/usr").glob(self.pattern), default=None)
-        return next((Path(found) for found in map(shutil.which, self.programs) if found), None)
+        path = os.pathsep.join([*os.get_exec_path(), *map(str, self.folders)])
+        found = (shutil.which(program, path=path) for program in self.programs)
+        return next(map(Path, filter(None, found)), None)
 
 
 def _llvm(program: str, package: str) -> Need:
@@ -44,9 +48,11 @@ CROSS_LIBRARIES = Need(
     pattern="aarch64-linux-gnu/include/c++/*/cstddef",
 )
 QEMU = Need("qemu-aarch64", "qemu-user", ("qemu-aarch64", "qemu-aarch64-static"))
-ADB = Need("adb", "adb", ("adb",))
 MAKE = Need("make", "make", ("make",))
 XXD = Need("xxd", "xxd", ("xxd",))
+MAVEN = Need("Maven", "maven", ("mvn",))
+OPENGL = Need("OpenGL's headers", "libgl-dev", pattern="include/GL/gl.h")
+POCL = Need("an OpenCL driver", "pocl-opencl-icd", pattern="../etc/OpenCL/vendors/*.icd")
 APT = Need("apt-get", "apt", ("apt-get",))
 DEBIAN_KEYS = Need(
     "Debian's archive keys",

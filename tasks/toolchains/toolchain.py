@@ -35,6 +35,8 @@ class Toolchain:
     cmake: Mapping[str, str]
     """The variables that make CMake use it."""
     makes_elf: bool = True
+    old: bool = False
+    """Its clang lacks the flags that merged units need, and -ffile-prefix-map."""
 
     @property
     def env(self) -> dict[str, str]:

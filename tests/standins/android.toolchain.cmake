@@ -2,6 +2,7 @@
 # build has -g, and a release build has no -O.
 set(CMAKE_SYSTEM_NAME Android)
 set(CMAKE_SYSTEM_VERSION 1)
+set(ANDROID TRUE)
 list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES ANDROID_ABI ANDROID_PLATFORM)
 set(_arm64-v8a aarch64 aarch64-linux-android)
 set(_armeabi-v7a armv7-a armv7a-linux-androideabi)
@@ -22,6 +23,10 @@ foreach(_language C CXX)
   set(CMAKE_${_language}_FLAGS "-g -DANDROID -fno-stack-protector" CACHE STRING "")
   set(CMAKE_${_language}_FLAGS_RELEASE "-DNDEBUG" CACHE STRING "")
 endforeach()
+
+if(ANDROID_STL STREQUAL c++_static)
+  set(CMAKE_CXX_STANDARD_LIBRARIES -static-libstdc++)
+endif()
 
 list(APPEND CMAKE_FIND_ROOT_PATH "${_bin}/../sysroot")
 string(REPLACE armv7a arm _folder ${_triple})

@@ -10,7 +10,7 @@ import zipfile
 from pathlib import Path
 
 from tasks.toolchains.abis import CURRENT
-from tasks.toolchains.ndk import LLVM
+from tasks.toolchains.ndk import HOST, LLVM
 from tasks.toolchains.needs import CLANG, LLD, LLVM_TOOLS
 
 TOOLCHAIN_FILE = Path(__file__).with_name("android.toolchain.cmake")
@@ -34,9 +34,24 @@ case " $* " in
 *" -c "* | *" -E "* | *" -xc++-header "* | *" -dumpversion "*) exec {clang} -nostdinc "$@" ;;
 esac
 triple=$(echo "$1" | sed 's/--target=//; s/[0-9]*$//; s/armv7a/arm/')
+case " $* " in *" -static-libstdc++ "*) runtime= ;; *) runtime=-lc++_shared ;; esac
 exec {clang} -nostdlib -w --ld-path={lld} -Wl,-z,max-page-size=4096 "$root/note.S" "$@" \\
-    -L"$root/$triple" -L"$root/$triple/stubs" -lc++_shared -lc
+    -L"$root/$triple" -L"$root/$triple/stubs" $runtime -lc
 """
+OLD_DRIVER = """\
+#!/bin/sh
+case " $* " in
+*" -ffile-prefix-map="* | *" -fpch-instantiate-templates "*) echo "unknown argument"; exit 1 ;;
+*" -c "* | *" --version "*) exec {clang} -nostdinc "$@" ;;
+esac
+exec {clang} -nostdlib -w --ld-path={lld} -Wl,-z,max-page-size=4096 "$(dirname "$0")/../note.S" "$@"
+"""
+GNU_TOOLS = {
+    **{f"{cpu}-linux-android": f"{cpu}-linux-android" for cpu in ("aarch64", "mips64el")},
+    "arm-linux-androideabi": "arm-linux-androideabi",
+    "x86": "i686-linux-android",
+    "x86_64": "x86_64-linux-android",
+}
 WRAPPER = '#!/bin/sh\nexec $(dirname $0)/{driver} --target={target} "$@"\n'
 
 
@@ -69,6 +84,22 @@ def make_ndk(root):
         (folder / "stubs").mkdir(parents=True)
         for name in ("libc++_shared.so", *(f"stubs/lib{n}.so" for n in ("c", "dl", "log", "z"))):
             link(folder / name, f"{abi.triple}21", note, "-Wl,-z,max-page-size=4096")
+    return root
+
+
+def make_r16(root):
+    """Its clang is old, and its other tools are GNU's."""
+    write(root / "source.properties", "Pkg.Desc = Android NDK\nPkg.Revision = 16.1.4479499\n")
+    write(root / LLVM / "note.S", NOTE.replace("r25", "r16"))
+    write(root / LLVM / "bin/clang", OLD_DRIVER.format(clang=CLANG.find(), lld=LLD.find()), 0o755)
+    (root / LLVM / "bin/clang++").symlink_to("clang")
+    text = TOOLCHAIN_FILE.with_name("r16.toolchain.cmake").read_text()
+    write(root / "build/cmake/android.toolchain.cmake", text)
+    for folder, triple in GNU_TOOLS.items():
+        for tool in ("ar", "ranlib", "objcopy"):
+            real = LLVM_TOOLS.find().resolve().with_name(f"llvm-{tool}")
+            path = root / f"toolchains/{folder}-4.9/prebuilt/{HOST}/bin/{triple}-{tool}"
+            write(path, f'#!/bin/sh\nexec {real} "$@"\n', 0o755)
     return root
 
 

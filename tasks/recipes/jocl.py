@@ -1,0 +1,138 @@
+"""The native libraries of JOCL, and of its bindings for CLBlast and clBLAS."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..builders.cmake import CMakeProject, Options
+from ..builders.copies import copy_of
+from ..builders.graph import Graph
+from ..builders.install import copy, install_binaries, install_tree
+from ..engine.context import Context
+from ..engine.step import WORK, Step
+from ..toolchains import r16
+from ..toolchains.abis import ABIS, CURRENT, Abi
+from ..toolchains.java import FOR_JNI, jdk
+from ..toolchains.needs import OPENGL
+from . import blas
+from .cmake import chosen_cmake, cmake_step
+from .jocl_names import RENAME, Loader
+from .request import JOCL_API, NoOptions, Request, split_commas
+
+NATIVES = "nativeLibraries"
+"""Laid out as upstream's Maven build takes it into a jar's lib/."""
+
+
+@dataclass(frozen=True)
+class Binding:
+    loader: Loader
+    library: Callable[[Request, Abi], Step] | None = None
+    """What it binds, if that is not the device's own driver."""
+    options: Callable[[str], Options] = lambda _: {}
+    """Point it to that library's folder."""
+
+
+JOCL = Binding(Loader("JOCL", "CL.java"))
+BLAST = Binding(
+    Loader("JOCLBlast", "blast/CLBlast.java"),
+    blas.clblast,
+    lambda root: {"CLBLAST_INSTALL_DIR": root, "CLBlast_LIBRARY": f"{root}/lib/libclblast.so"},
+)
+BLAS = Binding(
+    Loader("JOCLBLAS", "blas/CLBLAS.java"),
+    blas.clblas,
+    lambda root: {
+        "CLBLAS_INCLUDE_DIR": f"{root}/include",
+        "CLBLAS_LIBRARY": f"{root}/lib/libclBLAS.so",
+    },
+)
+
+
+def plan(request: Request, _: NoOptions) -> list[Step]:
+    """Build JOCL's native library, under the name that its Java loader looks for."""
+    return [native(request, JOCL, abi) for abi in jocl_abis(request)]
+
+
+def plan_blast(request: Request, _: NoOptions) -> list[Step]:
+    """Build JOCLBlast's native library, with CLBlast bundled."""
+    return [native(request, BLAST, abi) for abi in request.abis(CURRENT, "JOCLBlast")]
+
+
+def plan_blas(request: Request, _: NoOptions) -> list[Step]:
+    """Build JOCLBLAS's native library, with clBLAS bundled."""
+    return [native(request, BLAS, abi) for abi in request.abis(CURRENT, "JOCLBLAS")]
+
+
+def jocl_abis(request: Request) -> list[Abi]:
+    """`all` is what the NDK has. For another that is named, the toolchain says what to do."""
+    named = split_commas(name.lower() for name in request.abi)
+    has_all = request.chosen_ndk.major == r16.MAJOR
+    return request.abis(
+        [a for a in ABIS.values() if has_all or a in CURRENT or a.name in named], "JOCL"
+    )
+
+
+def native(request: Request, binding: Binding, abi: Abi) -> Step:
+    loader, name = binding.loader, binding.loader.project.lower()
+    toolchain = request.toolchain(abi, JOCL_API, alone=not binding.library)
+    source, common = request.step(name), request.step("joclcommon")
+    bound = [binding.library(request, abi)] if binding.library else []
+    java = [] if abi.android else [jdk(*FOR_JNI)]
+    options: Options = {
+        "CMAKE_PROJECT_TOP_LEVEL_INCLUDES": f"{WORK}/rename.cmake",
+        "JOCL_PLATFORM": "-".join(abi.jocl_platform),
+        "CMAKE_SKIP_RPATH": True,  # Java loads it from a folder that others can write to.
+        **(_desktop(java[0]) if java else {}),
+        **(binding.options(bound[0].folder) if bound else {}),
+    }
+
+    def prepare(context: Context) -> None:
+        loader.check_versions(Path(context.place(source.folder)))
+        (context.work / "rename.cmake").write_text(RENAME)
+        if not (sibling := context.work / "sources/JOCLCommon").exists():
+            sibling.symlink_to(Path(copy_of(common)).name)
+
+    def install(context: Context, graph: Graph) -> None:
+        install_binaries(context, (link for link in graph.links if not link.is_archive), toolchain)
+        _lay_out(context, abi, [Path(context.place(step.folder)) for step in bound])
+
+    project = CMakeProject(
+        toolchain,
+        chosen_cmake(request),
+        copy_of(source),
+        options,
+        [f"lib{loader.project}_*.so"],
+        [source, common],
+        bound,
+        tools=java,
+        programs=[OPENGL] if java else [],
+        prepare=prepare,
+    )
+    file = loader.file_name(abi, request)
+    return cmake_step(name, __file__, request, project, install, [f"lib/{file}"])
+
+
+def _desktop(java: Step) -> Options:
+    """Upstream demands these libraries but links none, so this machine's do for any target."""
+    include = f"{java.folder}/include"
+    return {
+        **dict.fromkeys(("JAVA_INCLUDE_PATH", "JAVA_AWT_INCLUDE_PATH"), include),
+        "JAVA_INCLUDE_PATH2": f"{include}/linux",
+        **dict.fromkeys(("JAVA_AWT_LIBRARY", "JAVA_JVM_LIBRARY", "OPENGL_gl_LIBRARY"), "unused"),
+        "OPENGL_INCLUDE_DIR": "/usr/include",
+    }
+
+
+def _lay_out(context: Context, abi: Abi, bound: list[Path]) -> None:
+    """An app loads only from its ABI's folder. Elsewhere the loader has one for dependencies."""
+    own = context.out / NATIVES / (abi.name if abi.android else "")
+    for library in context.out.glob("lib/*.so"):
+        copy(library, own / library.name, 0o755)
+    for result in bound:
+        for library in result.glob("lib/*.so"):
+            for folder in (
+                context.out / "lib",
+                own if abi.android else own.joinpath(*abi.jocl_platform),
+            ):
+                copy(library, folder / library.name, 0o755)
+        install_tree(result / "share/licenses", context.out / "share/licenses", suffixes=None)

@@ -1,0 +1,31 @@
+"""This machine's JDK."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+from ..engine.files import user_path
+from ..engine.step import Step
+from .needs import Need, install_line
+
+JDK = Need("a JDK", "default-jdk", ("javac",))
+# Upstream's build wants AWT too, which a headless JDK lacks.
+FOR_JNI = ("include/jni.h", "include/jawt.h", "lib/libjawt.so")
+
+
+def jdk(*files: str) -> Step:
+    """That of JAVA_HOME, or else of the javac on PATH. It must have the files."""
+    javac = Path(os.path.realpath(shutil.which("javac") or "/usr/bin/javac"))
+    home = user_path(chosen) if (chosen := os.environ.get("JAVA_HOME")) else javac.parent.parent
+    home, release = home.absolute(), home / "release"
+    text = release.read_text(errors="replace") if release.is_file() else ""
+    version = re.search(r'^JAVA_VERSION="(.*)"', text, re.MULTILINE)
+    missing = ""
+    if absent := [name for name in ("bin/javac", *files) if not (home / name).is_file()]:
+        missing = (
+            f"A whole JDK is needed, but {home} has no {', '.join(absent)}. "
+            f"Set JAVA_HOME to one, or run: {install_line([JDK])}"
+        )
+    inputs = {"version": version[1] if version else "unknown"}
+    return Step("jdk", None, inputs, at=home, missing=missing)

@@ -1,0 +1,17 @@
+# A stand-in for clBLAS: it builds a generator for the host, runs Python, and asks for pthread.
+cmake_minimum_required(VERSION 3.10)
+project(clBLAS C)
+option(BUILD_TEST "" ON)
+if(BUILD_TEST)
+  message(FATAL_ERROR "The tests need Fortran")
+endif()
+include(ExternalProject)
+ExternalProject_Add(tplgen URL "${CMAKE_SOURCE_DIR}/tplgen" BINARY_DIR tool INSTALL_COMMAND "")
+file(WRITE "${CMAKE_BINARY_DIR}/include/clBLAS.version.h" "#define clblasVersionMajor 2\n")
+add_custom_command(OUTPUT kernel.c COMMAND tool/tplgen > kernel.c DEPENDS tplgen)
+add_custom_command(OUTPUT gemm.c VERBATIM
+  COMMAND ${PYTHON_EXECUTABLE} -c "open('gemm.c', 'w').write('int tile = 8;')")
+add_library(clBLAS SHARED blas.c kernel.c gemm.c)
+set_target_properties(clBLAS PROPERTIES VERSION 2.12.0 SOVERSION 2)
+target_include_directories(clBLAS PRIVATE ${OPENCL_INCLUDE_DIRS})
+target_link_libraries(clBLAS ${OPENCL_LIBRARIES} pthread)

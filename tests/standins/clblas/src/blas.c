@@ -1,0 +1,3 @@
+#include <CL/cl.h>
+extern int kernel, tile;
+void clblasSgemm(void) { clFinish(&kernel + tile); }

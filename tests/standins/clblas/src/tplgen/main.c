@@ -1,0 +1,2 @@
+#include <stdio.h>
+int main(void) { return puts("int kernel = 1;") < 0; }

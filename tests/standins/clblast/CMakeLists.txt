@@ -1,0 +1,11 @@
+# A stand-in for CLBlast: versioned, linked to OpenCL, and with tuners unless told otherwise.
+cmake_minimum_required(VERSION 3.10)
+project(clblast CXX)
+option(TUNERS "" ON)
+if(TUNERS OR NOT OPENCL_LIBRARIES)
+  message(FATAL_ERROR "The tuners take long, and OpenCL is required")
+endif()
+add_library(clblast SHARED src/gemm.cpp)
+set_target_properties(clblast PROPERTIES VERSION 1.6.3 SOVERSION 1)
+target_include_directories(clblast PRIVATE include ${OPENCL_INCLUDE_DIRS})
+target_link_libraries(clblast ${OPENCL_LIBRARIES})

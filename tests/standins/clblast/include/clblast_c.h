@@ -1,0 +1,2 @@
+#include <CL/cl.h>
+extern "C" void CLBlastSgemm();

@@ -1,0 +1,2 @@
+#include <clblast_c.h>
+void CLBlastSgemm() { clFinish(0); }

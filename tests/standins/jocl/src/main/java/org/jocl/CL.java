@@ -1,0 +1,1 @@
+class CL { String versionString = "2_0_6"; }

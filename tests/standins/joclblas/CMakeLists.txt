@@ -1,0 +1,11 @@
+# A stand-in for JOCLBLAS, which names its library after the host, also for Android.
+cmake_minimum_required(VERSION 3.10)
+project(JOCLBLAS CXX)
+set(JOCL_BLAS_VERSION "0_0_1")
+find_package(JNI REQUIRED)
+add_subdirectory(../JOCLCommon common)
+set(name JOCLBLAS_${JOCL_BLAS_VERSION}-${AFTER_HOST})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_SOURCE_DIR}/nativeLibraries)
+add_library(${name} SHARED src/main/native/Binding.cpp)
+target_include_directories(${name} PRIVATE ${CLBLAS_INCLUDE_DIR})
+target_link_libraries(${name} ${CLBLAS_LIBRARY} JOCLCommon)

@@ -1,0 +1,1 @@
+class CLBLAS { String libraryBaseName = "JOCLBLAS_0_0_1"; }

@@ -1,0 +1,2 @@
+#include <clBLAS.h>
+extern "C" void bound() { clblasSgemm(); }

@@ -1,0 +1,11 @@
+# A stand-in for JOCLBlast, which names its library after the host, also for Android.
+cmake_minimum_required(VERSION 3.10)
+project(JOCLBlast CXX)
+set(JOCL_BLAST_VERSION "1_5_2")
+find_package(JNI REQUIRED)
+add_subdirectory(../JOCLCommon common)
+set(name JOCLBlast_${JOCL_BLAST_VERSION}-${AFTER_HOST})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_SOURCE_DIR}/nativeLibraries)
+add_library(${name} SHARED src/main/native/Binding.cpp)
+target_include_directories(${name} PRIVATE ${CLBLAST_INSTALL_DIR}/include)
+target_link_libraries(${name} ${CLBlast_LIBRARY} JOCLCommon)

@@ -1,0 +1,1 @@
+class CLBlast { String versionString = "1_5_2"; }

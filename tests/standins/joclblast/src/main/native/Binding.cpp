@@ -1,0 +1,2 @@
+#include <clblast_c.h>
+extern "C" void bound() { CLBlastSgemm(); }
