@@ -52,6 +52,10 @@ class Graph:
     links: tuple[Link, ...]
     linker: Callable[[Sequence[Link]], None] | None = None
     """Runs links that have no commands of their own, given their real inputs."""
+    local_flags: tuple[str, ...] = ()
+    """Added to every compilation. They name this machine's folders, to hide them."""
+    compiler: str = ""
+    """The key of the toolchain."""
 
     def command(self, *argv: str) -> Command:
         return Command(argv, env=self.env)

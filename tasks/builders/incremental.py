@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from ..engine.context import Context
 from ..engine.files import Digests, digest, read_record, write_json
 from ..engine.step import Command
+from .ccache import SUM, find_ccache
 from .graph import HEADERS, Graph
 
 # Clang is a few percent faster when glibc backs its heap with huge pages.
@@ -18,6 +19,7 @@ _DEPENDENCY = re.compile(r"(?:[^\s\\]|\\.)+")
 class Incremental:
     def __init__(self, context: Context, graph: Graph) -> None:
         self._context, self._graph = context, graph
+        self._ccache = find_ccache(context, graph)
         self._digests = Digests(context.work / "digests.json")
         # A new header can hide one that was read, or change what __has_include finds.
         trees = (step.editable for step in context.step.editables if step.editable)
@@ -35,14 +37,23 @@ class Incremental:
         depfile.write_text("")  # Plain assembly does not get one.
         start = time.time_ns()
         tracking = ("-MD", "-MF", f"{output}.d", "-MT", "object")
-        command = Command((*argv, *tracking, "-o", output), env=self._graph.env | HUGE_PAGES)
-        self._context.run(command)
+        whole = (*argv, *self._graph.local_flags, *tracking, "-o", output)
+        command = Command(whole, env=self._graph.env | HUGE_PAGES)
+        is_object = path.suffix not in (".pch", ".ll")
+        self._context.run(self._ccache.wrap(command) if self._ccache and is_object else command)
         words = _DEPENDENCY.findall(os.fsdecode(depfile.read_bytes()))[1:]
         reads = [re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words]
         reads += also_reads
         state = self._state(argv, output, reads)
         # If a file changed after the compiler started, its digest may not be of what was read.
-        if state and all(os.stat(self._path(name)).st_ctime_ns < start for name in reads):  # noqa: PTH116
+        times = (os.stat(self._path(name)).st_ctime_ns for name in reads)  # noqa: PTH116
+        is_sure = state and all(changed < start for changed in times)
+        if path.suffix == ".pch":
+            contents = [
+                self._digests.of_file(self._path(n)) for n in (reads if is_sure else [output])
+            ]
+            path.with_name(path.name + SUM).write_text(digest([argv, contents]))
+        if is_sure:
             write_json(stamp, {"reads": reads, "state": state})
 
     def _state(self, argv: Sequence[str], output: str, reads: Sequence[str]) -> str | None:

@@ -86,7 +86,8 @@ def run_privately(context: Context, command: Command) -> None:
     """With a repository of ndkiln's own, so that the user's stays as it is."""
     (context.work / ".mvn").mkdir(exist_ok=True)
     (context.work / ".mvn/jvm.config").write_text("-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n")
-    repository = f"-Dmaven.repo.local={context.shared.home.downloads / 'maven'}"
+    context.shared.store.claim(folder := context.shared.home.downloads / "maven")
+    repository = f"-Dmaven.repo.local={folder}"
     with context.shared.lock("Maven's repository"), context.shared.budget:
         run(context, replace(command, argv=(*command.argv, repository)))
 

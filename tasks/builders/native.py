@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from ..engine.context import CommandFailed, Context
 from ..toolchains.toolchain import PROGRAM_PAGES, Toolchain
 from .graph import Compile, Graph, Link, Unit
+from .relative import relative
 
 _SYMBOL_ERROR = re.compile(r"(?:undefined|duplicate) (?:\w+ )?symbol|undefined reference")
 
@@ -24,18 +25,12 @@ class NativeBuild:
     def graph(self, context: Context) -> Graph:
         self.toolchain.prepare(context)
         context.progress("configuring")
-        graph = _once_each(self.configure(context))
         rename = "-fdebug-prefix-map" if self.toolchain.old else "-ffile-prefix-map"
-        flags = (
-            # With these the linker can drop what a program does not use of a merged unit.
-            "-ffunction-sections",
-            "-fdata-sections",
-            # No path of this machine enters a result.
-            f"{rename}={context.work}=.",
-            *(f"{rename}={context.place(n.folder)}={n.name}" for n in context.step.needs),
-        )
+        graph = relative(context, _once_each(self.configure(context)), rename)
+        # With these the linker can drop what a program does not use of a merged unit.
+        flags = ("-ffunction-sections", "-fdata-sections")
         compiles = (replace(c, compiler=(*c.compiler, *flags)) for c in graph.compiles)
-        return replace(graph, compiles=tuple(compiles))
+        return replace(graph, compiles=tuple(compiles), compiler=self.toolchain.step.key)
 
     def __call__(self, context: Context) -> None:
         graph = self.graph(context)

@@ -28,9 +28,11 @@ class Need:
     def find(self) -> Path | None:
         if self.pattern:
             return max(Path("/usr").glob(self.pattern), default=None)
-        path = os.pathsep.join([*os.get_exec_path(), *map(str, self.folders)])
-        found = (shutil.which(program, path=path) for program in self.programs)
-        return next(map(Path, filter(None, found)), None)
+        # ccache has a folder of links to itself, which are named like compilers.
+        folders = [*os.get_exec_path(), *map(str, self.folders)]
+        found = (shutil.which(program, path=f) for program in self.programs for f in folders)
+        paths = map(Path, filter(None, found))
+        return next((p for p in paths if p.name == "ccache" or p.resolve().name != "ccache"), None)
 
 
 def _llvm(program: str, package: str) -> Need:
@@ -50,6 +52,7 @@ CROSS_LIBRARIES = Need(
 QEMU = Need("qemu-aarch64", "qemu-user", ("qemu-aarch64", "qemu-aarch64-static"))
 MAKE = Need("make", "make", ("make",))
 XXD = Need("xxd", "xxd", ("xxd",))
+CCACHE = Need("ccache", "ccache", ("ccache",))
 MAVEN = Need("Maven", "maven", ("mvn",))
 OPENGL = Need("OpenGL's headers", "libgl-dev", pattern="include/GL/gl.h")
 POCL = Need("an OpenCL driver", "pocl-opencl-icd", pattern="../etc/OpenCL/vendors/*.icd")
