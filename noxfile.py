@@ -1,8 +1,16 @@
 """Sessions run in the environment that ci/bootstrap makes. Arguments after `--` reach them."""
 
+import json
 import sys
+from pathlib import Path
 
 import nox
+
+sys.path.insert(0, str(Path(__file__).parent))  # The `nox` program leaves it out.
+
+from tasks.engine.errors import KilnError
+from tasks.recipes.matrix import cells_of
+from tasks.sources.pins import load_pins
 
 nox.options.default_venv_backend = "none"
 nox.options.sessions = ["lint", "tests"]
@@ -14,6 +22,40 @@ def python(session: nox.Session, module: str, *arguments: str) -> None:
     session.run(sys.executable, "-m", module, *arguments)
 
 
+def add_matrix(name: str) -> None:
+    """A session for each cell. The first builds all that were selected, as one plan."""
+    results: dict[str, dict[str, str]] = {}
+    cells, started = cells_of(load_pins(), name).values(), False
+
+    def body(session: nox.Session, cell: str) -> None:
+        nonlocal started
+        if not started:
+            started = True
+            # Nox has no public list of the sessions that are still to run.
+            sessions = session._runner.manifest.list_all_sessions()
+            waiting = {text for s, selected in sessions if selected for text in s.signatures}
+            ids = ",".join([cell, *(c.id for c in cells if f"{name}_matrix({c.id})" in waiting)])
+            task = (f"matrix.{name}", "--json", "--cell", ids, *session.posargs)
+            argv, codes = (sys.executable, "-m", "invoke", *task), range(4)
+            report = session.run(*argv, silent=True, stderr=None, success_codes=codes, log=False)
+            print(report if "--json" in session.posargs else "", end="")
+            results.update((c["id"], c) for c in json.loads(str(report) or "{}").get("cells", ()))
+        result = results.get(cell, {"status": "failed", "cause": "it was not run"})
+        if result["status"] == "failed":
+            session.error(result["cause"])
+
+    body.__doc__ = f"Build a cell of the {name} matrix."
+    each = nox.parametrize("cell", [nox.param(c.id, id=c.id, tags=c.tags) for c in cells])
+    nox.session(name=f"{name}_matrix")(each(body))
+
+
+try:
+    for matrix in load_pins().matrices:
+        add_matrix(matrix)
+except KilnError as error:
+    sys.exit(f"error: {error}")
+
+
 @nox.session
 def quickstart(session: nox.Session) -> None:
     """Build ACL for arm64, and link a small convolution program against it."""
@@ -22,12 +64,13 @@ def quickstart(session: nox.Session) -> None:
 
 @nox.session
 def lint(session: nox.Session) -> None:
-    """Run ruff on all code, and strict mypy on the source."""
+    """Run ruff on all code and strict mypy on the source, and compare the workflows."""
     python(session, "ruff", "check")
     python(session, "ruff", "format", "--check")
     python(session, "mypy", "tasks", "ci", "noxfile.py")
     # These two cannot be named beside the packages: one shares a name, one has no suffix.
     python(session, "mypy", "--scripts-are-modules", "tasks.py", "ci/bootstrap")
+    python(session, "invoke", "ci.generate", "--check")
 
 
 @nox.session

@@ -1,6 +1,7 @@
 """Compiles a build's sources alone and as the units that it would use, and compares the two.
 
-`python -m ci.audit [RECIPE]` takes the flags of `build.RECIPE`. The default is acl.
+`python -m ci.audit [RECIPE]` takes the flags of `build.RECIPE`. The default is acl. With
+`--needs` it also audits all that the build compiles first.
 """
 
 import sys
@@ -13,11 +14,12 @@ from tasks.builders.compiler import Compiler
 from tasks.builders.graph import Graph, Unit
 from tasks.builders.merge.plan import plan_units
 from tasks.builders.native import NativeBuild
-from tasks.cli.build import RECIPES, Recipe, build_task
+from tasks.cli.build import build_task
 from tasks.engine.context import Context
 from tasks.engine.errors import BadRequest, Failed
 from tasks.engine.files import digest, file_digest
-from tasks.engine.step import Step
+from tasks.engine.step import Step, in_order
+from tasks.recipes.catalogue import RECIPES, Recipe
 from tasks.recipes.request import Request
 
 from . import ir
@@ -91,14 +93,18 @@ def audited(step: Step) -> Step:
     )
 
 
-def auditing(recipe: Recipe[Any]) -> Recipe[Any]:
+def auditing(recipe: Recipe[Any], needs: bool = False) -> Recipe[Any]:
     def plan(request: Request, options: object) -> list[Step]:
         """Prove that a build's merged units mean what its separate files do."""
-        return [audited(step) for step in recipe.plan(request, options)]
+        goals = recipe.plan(request, options)
+        compiled = [step for step in in_order(goals) if isinstance(step.action, NativeBuild)]
+        return list(map(audited, compiled if needs else goals))
 
     return replace(recipe, plan=plan)
 
 
 if __name__ == "__main__":
     name = sys.argv.pop(1) if sys.argv[1:] and sys.argv[1] in RECIPES else "acl"
-    run_task(build_task("audit", auditing(RECIPES[name])))
+    if needs := "--needs" in sys.argv:
+        sys.argv.remove("--needs")
+    run_task(build_task("audit", auditing(RECIPES[name], needs)))

@@ -35,12 +35,13 @@ def home(tmp_path, monkeypatch):
     """Every test has its own home, and sees no NDK or setting of this machine."""
     for name in list(os.environ):
         if (
-            name.startswith(("NDKILN_", "ANDROID_", "ADB_", "HEXAGON_"))
+            name.startswith(("NDKILN_", "ANDROID_", "ADB_", "HEXAGON_", "GITHUB_", "CCACHE_"))
             and name != "NDKILN_DEBIAN_MIRROR"
         ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
     monkeypatch.setenv("NDKILN_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("CCACHE_DISABLE", "1")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.chdir(tmp_path)
     return Home(tmp_path / "home")
@@ -101,16 +102,22 @@ def r16(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def published(shared_home):
-    """Get a folder with files from Maven Central."""
+def obtain(shared_home):
+    """The folder of a step's result, which all tests share."""
 
-    def get(*coordinates):
-        run, step = Run(shared_home, jobs=2), artifacts(coordinates)
+    def obtain(step):
+        run = Run(shared_home, jobs=2)
         execute(run, outcomes := forecast(run, [step]))
         assert not outcomes[-1].error
         return run.store.result(step)
 
-    return get
+    return obtain
+
+
+@pytest.fixture(scope="session")
+def published(obtain):
+    """Get a folder with files from Maven Central."""
+    return lambda *coordinates: obtain(artifacts(coordinates))
 
 
 @pytest.fixture
@@ -140,13 +147,14 @@ def upstream(server, pins, ndk):
 
 @pytest.fixture
 def standins(invoke, pins, tmp_path):
-    """Run a task with a stand-in for each source of the default profile."""
-    tables, profile = [], shipped_pins().profile(None)
-    for name in profile.keys() - {"ndk", "cmake"}:
+    """Run a task with a stand-in for each source of the default profiles."""
+    tables, known = [], shipped_pins()
+    pinned = {pin for p in (known.default, known.default_aar) for pin in known.profile(p).items()}
+    for name, version in (pin for pin in pinned if pin[0] not in ("ndk", "cmake")):
         folder = STANDINS / name if (STANDINS / name).exists() else STANDINS / "dependency"
-        with tarfile.open(archive := tmp_path / f"{name}.tar", "w") as file:
+        with tarfile.open(archive := tmp_path / f"{name}-{version}.tar", "w") as file:
             file.add(folder, name)
-        tables += [f'[sources.{name}."{profile[name]}"]', f'url = "{archive.as_uri()}"']
+        tables += [f'[sources.{name}."{version}"]', f'url = "{archive.as_uri()}"']
         tables.append(f'sha256 = "{file_digest(archive)}"')
     pins("\n".join(tables))
     return lambda task, *flags, **keywords: invoke(task, "--json", "--offline", *flags, **keywords)

@@ -1,8 +1,6 @@
-"""adb and adbd, unpacked and never installed: adbd's package carries a service."""
+"""adb and adbd."""
 
-from tasks.engine.context import Context
-from tasks.engine.step import OUT, Command, Step
-from tasks.sources.debian import private_apt
+from ..programs import from_debian
 
 PACKAGES = {
     "bookworm-backports": (
@@ -18,15 +16,4 @@ PACKAGES = {
     ),
 }
 
-
-def _unpack(context: Context) -> None:
-    apt = private_apt(context, "deb", *PACKAGES)
-    apt("apt-get", "update", "--error-on=any")
-    apt("apt-get", "download", *(f"{n}/{suite}" for suite in PACKAGES for n in PACKAGES[suite]))
-    for package in context.work.glob("*.deb"):
-        context.run(Command(("dpkg", "-x", str(package), OUT)))
-
-
-packages = Step(
-    "adb-packages", None, {"packages": str(PACKAGES)}, _unpack, outputs=("usr/sbin/adbd",)
-)
+packages = from_debian("adb-packages", PACKAGES, "usr/sbin/adbd")

@@ -15,10 +15,15 @@ from tasks.engine.home import Home
 from tasks.recipes.request import flag, split_commas
 
 from ..program import run_task
-from . import acl, chain, deployment
+from . import acl, chain, deployment, shared
 from .timing import Bench
 
-BENCHMARKS = {"acl": acl.bench, "chain": chain.bench, "deployment": deployment.bench}
+BENCHMARKS = {
+    "acl": acl.bench,
+    "chain": chain.bench,
+    "deployment": deployment.bench,
+    "shared": shared.bench,
+}
 
 
 @dataclass(frozen=True)

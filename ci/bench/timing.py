@@ -12,6 +12,7 @@ from tasks.cli.running import RunFlags, run_plan
 from tasks.cli.summary import columns
 from tasks.engine.context import Run
 from tasks.engine.errors import Failed
+from tasks.engine.process import NETWORK
 from tasks.engine.step import Command, Step
 from tasks.recipes.request import Request
 
@@ -41,11 +42,14 @@ class Bench:
         """Run these without the clock."""
         run_plan({}, self.run, steps, self.flags, None)
 
-    def invoke(self, task: str, *flags: str) -> Command:
+    def invoke(
+        self, task: str, *flags: str, home: Path | None = None, offline: bool = True
+    ) -> Command:
+        home = home or self.run.home.root
         target = ("--abi", "linux-aarch64", "--profile", "debian", "--jobs", str(self.run.jobs))
-        out = ("--offline", "--out", str(self.run.home.root / "out"))
+        out = ("--out", str(home / "out"), *["--offline"] * offline)
         argv = (sys.executable, "-m", "invoke", task, *target, *out, *flags)
-        return Command(argv, str(ROOT), {"NDKILN_HOME": str(self.run.home.root)})
+        return Command(argv, str(ROOT), {"NDKILN_HOME": str(home), "CCACHE_DISABLE": "1"})
 
     def time(self, name: str, commands: Iterable[Command]) -> None:
         self.record(name, sum(map(self.measure, commands), Timing()))
@@ -60,7 +64,7 @@ class Bench:
 
         self.run.reporter.say(f"Timing: {command}")
         start, cpu_before = time.monotonic(), cpu()
-        result = self.run.runner.run(command)
+        result = self.run.runner.run(command, NETWORK)
         if result.status:
             raise Failed(f"{command} failed:\n{result.first_error}")
         timing = Timing(time.monotonic() - start, cpu() - cpu_before)

@@ -10,12 +10,13 @@ from ..engine.context import Run
 from ..engine.scheduler import Outcome
 from ..engine.step import Step
 from ..recipes import nnlib
+from ..recipes.catalogue import RECIPES, Recipe
 from ..recipes.hexagon import SdkOptions
 from ..recipes.nnlib import SkelOptions
 from ..recipes.request import Pinned, Request, api_level, flag, refuse, split_commas
 from ..toolchains.abis import ABIS, DSPS
 from ..toolchains.hexagon import ANY_LATER
-from .build import RECIPES, Recipe, build
+from .build import build
 from .devices import OneDevice, result_of, show_commands
 from .running import RunFlags, run_plan
 from .summary import show_settings

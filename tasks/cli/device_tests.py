@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 from ..engine.errors import BadRequest, Failed, KilnError
 from ..engine.files import user_path
 from ..recipes.armnn_options import ArmnnOptions
+from ..recipes.catalogue import RECIPES
 from ..recipes.request import Request, flag, split_phrases, whole_number
-from .build import RECIPES, build
+from .build import build
 from .devices import Devices, in_parallel, result_of, show_commands
 from .running import RunFlags
 from .summary import columns

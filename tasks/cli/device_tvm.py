@@ -5,10 +5,11 @@ from typing import Any
 
 from ..device.payload import with_libraries
 from ..recipes import tvm
+from ..recipes.catalogue import RECIPES
 from ..recipes.hexagon import chosen_archs
 from ..recipes.request import Request, api_level, flag, refuse
 from ..toolchains.abis import DSPS
-from .build import RECIPES, build
+from .build import build
 from .devices import OneDevice, result_of, show_commands
 from .running import RunFlags
 from .summary import show_settings

@@ -1,7 +1,7 @@
 """The `package` tasks."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import asdict, astuple, dataclass, fields, replace
+from dataclasses import asdict, astuple, dataclass, replace
 from functools import partial
 from pathlib import PurePath
 from typing import Any
@@ -13,8 +13,9 @@ from ..package.subject import Subject
 from ..recipes import nnlib
 from ..recipes.acl_options import AclOptions
 from ..recipes.armnn_options import ArmnnOptions
-from ..recipes.request import NoOptions, Request, flag
-from .build import RECIPES, Recipe, build
+from ..recipes.catalogue import RECIPES, Recipe
+from ..recipes.request import NoOptions, Request, flag, given_flags
+from .build import build
 from .running import RunFlags
 from .summary import columns
 
@@ -91,9 +92,8 @@ def _package(
         raise unknown("thing to package", name, names)
     recipe = RECIPES[name]
     own = next((options for options in given if isinstance(options, recipe.options)), NoOptions())
-    for field, value in ((f, getattr(group, f.name)) for group in given for f in fields(group)):
-        if not hasattr(own, field.name) and value != field.default and (value or field.default):
-            raise BadRequest(f"{name} has no flag --{field.name.replace('_', '-')}.")
+    for other in given_flags(*given).keys() - vars(own).keys():
+        raise BadRequest(f"{name} has no flag --{other.replace('_', '-')}.")
 
     def plan(request: Request, own: Any) -> list[Step]:
         builds = [step for step in recipe.plan(request, own) if step.name == name]

@@ -3,19 +3,24 @@
 from invoke.collection import Collection
 from invoke.program import Program
 
-from . import build, device_hexagon, device_tvm, fetch, package
+from . import build, cache, device_hexagon, device_tvm, fetch, matrix, package, pins
 from .device_model import run_model
 from .device_tests import test_armnn
 from .devices import list_devices
 from .doctor import doctor
 from .flags import task
 from .verify import verify
+from .workflows import generate
 
 namespace = Collection(
     task("doctor", doctor),
     task("verify", verify, positional=["path"]),
     fetch.namespace,
     build.namespace,
+    matrix.namespace,
+    cache.namespace,
+    pins.namespace,
+    Collection("ci", task("generate", generate)),
     Collection(
         "device",
         task("list", list_devices),

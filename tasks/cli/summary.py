@@ -34,6 +34,7 @@ class Summary:
                 "outputs": [str(self._folder(step) / name) for name in _outputs(outcome)],
                 "seconds": round(outcome.seconds, 3),
                 "folder": str(self._folder(step)),
+                "shared": step.key in self.run.taken,
                 "notes": outcome.entry.notes if outcome.entry else [],
                 **({"explain": self.reasons[step.key]} if step.key in self.reasons else {}),
             }
@@ -58,9 +59,10 @@ class Summary:
         notes: dict[str, None] = {}
         for outcome in self.outcomes:
             step, entry = outcome.step, outcome.entry
-            head: tuple[str, ...] = (step.label, outcome.status, f"{outcome.seconds:.1f} s")
+            status = "shared" if step.key in self.run.taken else outcome.status
+            head: tuple[str, ...] = (step.label, status, f"{outcome.seconds:.1f} s")
             shown = [
-                (_size(entry.files[name].get("size", 0)), _short(self._folder(step) / name))
+                (size_text(entry.files[name].get("size", 0)), _short(self._folder(step) / name))
                 for name in _outputs(outcome)
                 if entry
             ]
@@ -101,7 +103,9 @@ def print_json(report: Mapping[str, Any]) -> None:
     print(json.dumps(report, indent=2))
 
 
-def _size(size: int) -> str:
+def size_text(size: int) -> str:
+    if size >= 1e9:
+        return f"{size / 1e9:.1f} GB"
     return f"{size / 1e6:.1f} MB" if size >= 1e5 else f"{size / 1e3:.1f} kB"
 
 

@@ -7,14 +7,19 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from .errors import Failed, without_credentials
 from .files import digest
 from .home import Home
+from .jobs import Budget
+from .locks import try_lock
 from .process import NETWORK, Result, Runner
 from .step import Command, Step
 from .store import Store
+
+if TYPE_CHECKING:
+    from .sharing import SharedStore
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -41,38 +46,50 @@ class Run:
     jobs: int
     offline: bool = False
     reporter: Reporter = field(default_factory=Reporter)
+    dry: bool = False
+    """It must write nothing."""
 
     def __post_init__(self) -> None:
         self.store = Store(self.home)
         self.runner = Runner()
-        self.budget = threading.Semaphore(self.jobs)
+        self.budget = Budget(self.jobs)
         self.refreshed: set[str] = set()
         """The indexes that this run has read, so that it reads each once."""
+        self.reads: list[SharedStore] = []
+        self.writes: list[SharedStore] = []
+        self.taken: set[str] = set()
+        """The keys of the results that came from a shared store."""
         self._turns: dict[str, threading.Lock] = {}
+
+    def share(self, location: str, token: str = "", write: bool = False) -> "SharedStore":
+        from .remote import Server, open_remote
+        from .sharing import SharedStore
+
+        store = SharedStore(self, remote := open_remote(location, token))
+        if not self.dry and not (self.offline and isinstance(remote, Server)):
+            self.reads.insert(0, store)
+            self.writes += [store] if write else []
+        return store
+
+    @contextmanager
+    def building(self, step: Step) -> Iterator[None]:
+        """Have the step's build folder and its place in the store alone."""
+        with self.lock(f"{step.label} {step.lineage[:16]}"), self.lock(f"{step.label} {step.key}"):
+            yield
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
         """Exclude every other thread and process that uses this home and this name."""
-        with self._turns.setdefault(name, threading.Lock()), self._file_lock(name):
-            yield
-
-    @contextmanager
-    def _file_lock(self, name: str) -> Iterator[None]:
-        from filelock import FileLock, Timeout
-
-        lock = FileLock(self.home.state / "locks" / digest(name)[:32])
-        waited = 0
-        while not lock.is_locked:
-            self.runner.raise_if_stopped()
-            try:
-                lock.acquire(timeout=0.2)
-            except Timeout:
-                if (waited := waited + 1) == 10:
+        (folder := self.home.state / "locks").mkdir(parents=True, exist_ok=True)
+        turn = self._turns.setdefault(name, threading.Lock())
+        with turn, (folder / digest(name)[:32]).open("ab") as file:
+            waited = 0
+            while not try_lock(file.fileno()):
+                self.runner.stopped.wait(0.05)
+                self.runner.raise_if_stopped()
+                if (waited := waited + 1) == 40:
                     self.reporter.say(f"Waiting for another run, which is busy with {name}")
-        try:
             yield
-        finally:
-            lock.release()
 
 
 class CommandFailed(Failed):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from .errors import BadRequest
-from .files import read_record, replacing, write_json
+from .files import is_inside, read_record, replacing, write_json
 from .store import Listing, matches
 
 RECORD = ".ndkiln.json"
@@ -33,7 +33,7 @@ def export(source: Path, files: Listing, folder: Path) -> None:
         with replacing(folder / name) as draft:
             shutil.copy2(source / name, draft, follow_symlinks=False)
     for name in ours.keys() - files.keys():
-        if _is_inside(name) and matches(f"{folder}/{name}", ours[name]):
+        if is_inside(name) and matches(f"{folder}/{name}", ours[name]):
             if "folder" not in ours[name]:
                 (folder / name).unlink()
             for parent in (Path(name), *Path(name).parents[:-1]):
@@ -44,7 +44,3 @@ def export(source: Path, files: Listing, folder: Path) -> None:
 
 def _is_folder(path: Path) -> bool:
     return path.is_dir() and not path.is_symlink()
-
-
-def _is_inside(name: str) -> bool:
-    return not Path(name).is_absolute() and ".." not in Path(name).parts

@@ -30,6 +30,11 @@ def user_path(text: str) -> Path:
     return Path(os.path.expanduser(text))  # noqa: PTH111
 
 
+def is_inside(name: str) -> bool:
+    """Whether a relative name stays below its folder, if links are left aside."""
+    return not name.startswith("/") and ".." not in name.split("/")
+
+
 def remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)

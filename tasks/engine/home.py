@@ -41,6 +41,10 @@ class Home:
         return self.root / "work"
 
     @property
+    def ccache(self) -> Path:
+        return self.root / "ccache"
+
+    @property
     def logs(self) -> Path:
         return self.root / "logs"
 

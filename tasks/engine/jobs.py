@@ -1,10 +1,40 @@
-"""How many jobs this process can afford."""
+"""How many jobs this process can afford, and how many are in use."""
 
 import math
 import os
+import threading
+import time
 from pathlib import Path
 
 BYTES_PER_JOB = 1536 * 2**20
+
+
+class Budget:
+    """A semaphore that knows how much of it was used."""
+
+    def __init__(self, jobs: int) -> None:
+        self._jobs, self._free = jobs, threading.Semaphore(jobs)
+        self._taken: list[float] = []
+        self._returned: list[float] = []
+
+    def acquire(self, blocking: bool = True) -> bool:
+        if got := self._free.acquire(blocking):
+            self._taken.append(time.monotonic())
+        return got
+
+    def release(self, *_: object) -> None:
+        self._returned.append(time.monotonic())
+        self._free.release()
+
+    __enter__, __exit__ = acquire, release
+
+    @property
+    def use(self) -> float | None:
+        """The part of the jobs in use, from the first one's start to the last one's end."""
+        if not self._returned:
+            return None
+        span = max(self._returned) - min(self._taken)
+        return (sum(self._returned) - sum(self._taken)) / (span * self._jobs)
 
 
 def default_jobs(cgroups: Path = Path("/sys/fs/cgroup"), proc: Path = Path("/proc/self")) -> int:

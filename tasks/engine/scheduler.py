@@ -23,8 +23,17 @@ class Outcome:
 
 
 def forecast(run: Run, goals: Sequence[Step]) -> list[Outcome]:
-    """What a run would do. Nothing is planned that only a cached step needs."""
+    """What is left to do. Nothing is planned that only a cached step needs.
+
+    Unless the run is dry, it now holds on to what it may use, and takes what shared stores have.
+    """
     steps = in_order(goals)
+    for step in () if run.dry else steps:
+        run.store.use(step)
+    if run.reads:
+        from .sharing import take_all
+
+        take_all(run, run.reads, goals)
     wanted = {goal.key for goal in goals}
     outcomes = []
     for step in reversed(steps):
@@ -77,11 +86,13 @@ def execute(run: Run, outcomes: Sequence[Outcome]) -> None:
         raise
     finally:
         pool.shutdown(wait=False)
+    for store in run.writes:
+        store.give_all([(outcome.step, outcome.entry) for outcome in outcomes if outcome.entry])
 
 
 def _obtain(run: Run, outcome: Outcome) -> None:
     step = outcome.step
-    with run.lock(f"{step.label} {step.lineage[:16]}"), run.lock(f"{step.label} {step.key}"):
+    with run.building(step):
         if entry := run.store.find(step):  # Another run built it while this one waited.
             outcome.status, outcome.entry = "cached", entry
             return

@@ -76,6 +76,11 @@ class Step:
     """Why it cannot be had. A dry run goes on, and a real one stops before its first step."""
 
     @property
+    def is_shared(self) -> bool:
+        """Sources have no outputs. They come from upstream or a mirror, by their own digest."""
+        return self.shareable and bool(self.outputs) and not self.at
+
+    @property
     def label(self) -> str:
         return f"{self.name} ({self.abi})" if self.abi else self.name
 

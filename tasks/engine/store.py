@@ -5,15 +5,18 @@ An entry is a folder with the result in `files/` and its record in `entry.json`.
 
 import os
 import stat
+from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
 from .files import file_digest, read_record, remove, walk, write_json
 from .home import Home
+from .locks import claim
 from .step import PLACEHOLDER, Step, in_order
 
 FORMAT = 1
+RECORD = "entry.json"
 
 Listing = dict[str, dict[str, Any]]
 """By relative name: `link`, `folder` (an empty one), or `sha256`, `size`, `mtime` and `mode`."""
@@ -91,9 +94,19 @@ class Store:
         folders |= {"work": self.work(step), "out": self.draft(step)}
         return PLACEHOLDER.sub(lambda found: str(folders[found[1]]), text)
 
+    def claim(self, path: Path) -> None:
+        """Keep it from being pruned during this run, and mark it as recently used."""
+        claim(self._home, path)
+        with suppress(FileNotFoundError, PermissionError):
+            os.utime(path)
+
+    def use(self, step: Step) -> None:
+        self.claim(self._private(step))  # Its log has the same name.
+        self.claim(self._entry(step))
+
     def find(self, step: Step) -> Entry | None:
         """The step's entry, if it is there and no file of it was changed."""
-        record = read_record(self._entry(step) / "entry.json")
+        record = read_record(self._entry(step) / RECORD)
         if record.get("format") != FORMAT or record.get("key") != step.key:
             return None
         entry = Entry(**{field.name: record[field.name] for field in fields(Entry)})
@@ -112,7 +125,7 @@ class Store:
         draft = self.draft(step)
         files = {name: describe(found.path) for name, found in walk(draft)}
         entry = Entry(step.name, step.abi, step.key, step.facts, step.shareable, notes, files)
-        write_json(draft.parent / "entry.json", {"format": FORMAT, **asdict(entry)})
+        write_json(draft.parent / RECORD, {"format": FORMAT, **asdict(entry)})
         remove(self._entry(step))  # What is still there is damaged.
         draft.parent.rename(self._entry(step))
         return entry

@@ -58,7 +58,8 @@ def jars(
     attached: Sequence[str],
 ) -> Step:
     """`natives` are by project, with JOCL's first."""
-    sources, java, plugins = [*map(request.step, natives)], jdk(), request.pins.maven
+    sources, java = [*map(request.step, natives)], jdk()
+    plugins = {name: v for name, v in request.pins.maven.items() if name.endswith("-plugin")}
     libraries = [step for steps in natives.values() for step in steps]
     tested = [f"{step.folder}/lib" for step in libraries if tests and step.abi == "host"]
     # Without this the loader would take a library from the temporary folder, however old.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,12 @@ ARM_API, JOCL_API = 30, 21
 def flag(default: object, text: str) -> Any:
     """A dataclass field that is also a flag. With a tuple as its default it can be repeated."""
     return field(default=default, metadata={"help": text})
+
+
+def given_flags(*groups: Any) -> dict[str, Any]:
+    """Those that do not have their default."""
+    values = ((field, getattr(group, field.name)) for group in groups for field in fields(group))
+    return {f.name: value for f, value in values if value not in (f.default, [])}
 
 
 def refuse(conflicts: Mapping[str, bool]) -> None:
@@ -128,6 +134,16 @@ class Request(Pinned):
     def __post_init__(self) -> None:
         if self.cmake not in (choices := ("wheel", "source")):
             raise unknown("--cmake", self.cmake, choices)
+
+    def varied(self, **flags: Any) -> "Request":
+        """With other flags. What they leave as it is, is not read again."""
+        other = replace(self, **flags)
+        vars(other).update(home=self.home, pins=self.pins)
+        if (other.source, other.out) == (self.source, self.out):
+            vars(other).update(_own_trees=self._own_trees)
+        if self.ndk and other.ndk == self.ndk:
+            vars(other).update(chosen_ndk=self.chosen_ndk)
+        return other
 
     @cached_property
     def out_folder(self) -> Path:

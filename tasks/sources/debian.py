@@ -4,7 +4,9 @@ import os
 import platform
 import re
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..engine.context import CommandFailed, Context
@@ -19,41 +21,65 @@ KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 
 
 def fetch_tarball(context: Context, pin: Pin, target: Path) -> None:
-    if not shutil.which("apt-get") or not KEYRING.exists():
-        raise Missing(
-            "Debian's sources need apt-get and the package debian-archive-keyring. Elsewhere, "
-            "set NDKILN_MIRROR to a folder that `fetch.all --to` wrote on a Debian machine."
-        )
-    try:
-        # A version moves from one suite to the next over the years.
-        for suite in dict.fromkeys(filter(None, (pin.suite, *SUITES))):
-            context.progress(f"reading Debian {suite}")
-            with context.shared.lock(f"the index of Debian {suite}"):
-                if _fetch_from(context, suite, pin, target):
-                    return
-    except CommandFailed as error:
-        raise Missing(f"Debian's mirror did not deliver {pin.debian}: {error}") from error
+    # A version moves from one suite to the next over the years.
+    for suite in dict.fromkeys(filter(None, (pin.suite, *SUITES))):
+        with _index(context, suite, pin) as (apt, releases):
+            for release in (release for release in releases if pin.sha256 in release.files):
+                context.progress("downloading")
+                package = f"{pin.debian}={release.version}"
+                apt("apt-get", "source", "--only-source", "--tar-only", "--download-only", package)
+                name = release.files[pin.sha256]
+                accept(context.work / name, target, pin.sha256, f"Debian's {name}")
+                return
     raise Missing(
         f"Debian no longer has {pin.debian} {pin.version} (sha256 {pin.sha256}) in "
         f"{', '.join(SUITES)}. Set NDKILN_MIRROR to a mirror that has it, or pin another version."
     )
 
 
-def _fetch_from(context: Context, suite: str, pin: Pin, target: Path) -> bool:
-    apt = private_apt(context, "deb-src", suite)
-    if suite not in context.shared.refreshed:
-        apt("apt-get", "update", "--error-on=any")
-        context.shared.refreshed.add(suite)
-    for record in apt("apt-cache", "showsrc", "--only-source", pin.debian).split("\n\n"):
-        file = re.search(rf"^ {pin.sha256} \d+ (\S+)$", record, re.MULTILINE)
-        version = re.search(r"^Version: (\S+)$", record, re.MULTILINE)
-        if file and version:
-            context.progress("downloading")
-            package = f"{pin.debian}={version[1]}"
-            apt("apt-get", "source", "--only-source", "--tar-only", "--download-only", package)
-            accept(context.work / file[1], target, pin.sha256, f"Debian's {file[1]}")
-            return True
-    return False
+def tarballs(context: Context, pin: Pin) -> dict[str, str]:
+    """The digest of each upstream version, from the oldest suite to the newest."""
+    found = {}
+    for suite in SUITES:
+        with _index(context, suite, pin) as (_, releases):
+            for sha256, name in (file for release in releases for file in release.files.items()):
+                if version := re.fullmatch(r"[^_]+_(.+)\.orig\.tar\.\w+", name):
+                    found[version[1]] = sha256
+    return found
+
+
+@dataclass(frozen=True)
+class _Release:
+    version: str
+    files: dict[str, str]
+    """By digest."""
+
+
+@contextmanager
+def _index(
+    context: Context, suite: str, pin: Pin
+) -> Iterator[tuple[Callable[..., str], list[_Release]]]:
+    if not shutil.which("apt-get") or not KEYRING.exists():
+        raise Missing(
+            "Debian's sources need apt-get and the package debian-archive-keyring. Elsewhere, "
+            "set NDKILN_MIRROR to a folder that `fetch.all --to` wrote on a Debian machine."
+        )
+    context.progress(f"reading Debian {suite}")
+    try:
+        with context.shared.lock(f"the index of Debian {suite}"):
+            apt = private_apt(context, "deb-src", suite)
+            if suite not in context.shared.refreshed:
+                apt("apt-get", "update", "--error-on=any")
+                context.shared.refreshed.add(suite)
+            records = apt("apt-cache", "showsrc", "--only-source", pin.debian).split("\n\n")
+            releases = [
+                _Release(version, dict(re.findall(r"(?m)^ ([0-9a-f]{64}) \d+ (\S+)$", record)))
+                for record in records
+                for version in re.findall(r"(?m)^Version: (\S+)$", record)
+            ]
+            yield apt, releases
+    except CommandFailed as error:
+        raise Missing(f"Debian's mirror did not deliver {pin.debian}: {error}") from error
 
 
 def private_apt(context: Context, kind: str, *suites: str) -> Callable[..., str]:

@@ -33,21 +33,26 @@ def accept(file: Path, target: Path, sha256: str, origin: str) -> None:
 def download(context: Context, url: str, target: Path, sha256: str) -> None:
     """What arrives is kept as TARGET.part, so that a later attempt or run resumes it."""
     part = target.with_suffix(".part")
-    part.parent.mkdir(parents=True, exist_ok=True)
-    context.log(f"Downloading {url}")
-    if url.startswith("file:"):
-        path = Path(url2pathname(urlsplit(url).path))
-        if not path.is_file():
-            raise Missing(f"{path} does not exist.")
-        shutil.copyfile(path, part)
-    elif _with_retries(context, url, part) and file_digest(part) != sha256:
+    if receive(context, url, part) and file_digest(part) != sha256:
         part.unlink()  # The start came from an earlier attempt, and may be what is wrong.
-        _with_retries(context, url, part)
+        receive(context, url, part)
     accept(part, target, sha256, url)
 
 
+def receive(context: Context, url: str, part: Path) -> bool:
+    """Return whether the file was resumed."""
+    part.parent.mkdir(parents=True, exist_ok=True)
+    context.log(f"Downloading {url}")
+    if not url.startswith("file:"):
+        return _with_retries(context, url, part)
+    if not (path := Path(url2pathname(urlsplit(url).path))).is_file():
+        raise Missing(f"{path} does not exist.")
+    shutil.copyfile(path, part)
+    return False
+
+
 def _with_retries(context: Context, url: str, part: Path) -> bool:
-    """Return whether the file was resumed. Attempts that bring new data are not counted."""
+    """Attempts that bring new data are not counted."""
     failures = most = 0
     while True:
         size = _size(part)

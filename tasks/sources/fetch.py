@@ -25,6 +25,7 @@ def mirror_url() -> str | None:
 def obtain(context: Context, pin: Pin) -> Path:
     """The pin's archive or repository, verified."""
     target = context.shared.home.downloads / pin.address
+    context.shared.store.claim(target)
     with context.shared.lock(f"the download {pin.address}"):
         if is_whole(context, pin, target):
             return target

@@ -4,8 +4,8 @@ import os
 import re
 import sys
 import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,11 @@ from ..engine.errors import BadRequest, Missing, unknown
 from ..engine.files import user_path
 
 SHIPPED = Path(__file__).parent.parent / "versions.toml"
+CHECKOUT = SHIPPED.parent.parent if SHIPPED.is_symlink() else None
+"""The repository, unless this is an installed copy."""
+NAME = r"\w[\w.+~-]*"
 MAX_BYTES = 2**20
+WORD_TABLES = ("actions", "licences", "maven")
 HOSTS = ("linux", "darwin")
 ORIGINS = {"url": "sha256", "git": "commit", "debian": "sha256", "wheel": "sha256"}
 TYPES = {
@@ -62,18 +66,23 @@ class Pin:
 
 @dataclass(frozen=True)
 class Pins:
-    default: str
-    profiles: Mapping[str, Mapping[str, str]]
-    sources: Mapping[str, Mapping[str, Mapping[str, Pin]]]
-    """By name, version and host."""
-    sdks: Mapping[str, Mapping[str, str]]
-    """By source, the `version` and `tools` of the Hexagon SDK that it is known to build with."""
-    default_aar: str
+    file: Path
+    """The last that was read."""
+    default: str = ""
+    default_aar: str = ""
     """The profile that AARs are built with."""
-    licences: Mapping[str, str]
+    profiles: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    sources: Mapping[str, Mapping[str, Mapping[str, Pin]]] = field(default_factory=dict)
+    """By name, version and host."""
+    sdks: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """By source, the `version` and `tools` of the Hexagon SDK that it is known to build with."""
+    licences: Mapping[str, str] = field(default_factory=dict)
     """By source, an SPDX expression."""
-    maven: Mapping[str, str]
-    """By Maven plugin, the version that replaces a pom's own."""
+    maven: Mapping[str, str] = field(default_factory=dict)
+    """The versions of Maven's plugins, and of the tools that come through Maven."""
+    actions: Mapping[str, str] = field(default_factory=dict)
+    """GitHub's, each as `owner/name@commit tag`."""
+    matrices: Mapping[str, Sequence[Mapping[str, Any]]] = field(default_factory=dict)
 
     def profile(self, name: str | None) -> Mapping[str, str]:
         name = name or self.default
@@ -92,13 +101,13 @@ class Pins:
 
 @cache
 def shipped_pins() -> Pins:
-    return _read(SHIPPED, Pins("", {}, {}, {}, "", {}, {}))
+    return read_pins(SHIPPED, Pins(SHIPPED))
 
 
 def load_pins() -> Pins:
     overlay = os.environ.get("NDKILN_VERSIONS")
     pins = shipped_pins()
-    return _read(user_path(overlay).absolute(), pins) if overlay else pins
+    return read_pins(user_path(overlay).absolute(), pins) if overlay else pins
 
 
 def read_text(path: Path, what: str) -> str:
@@ -113,12 +122,12 @@ def read_text(path: Path, what: str) -> str:
         raise BadRequest(f"The {what} {path} is not UTF-8. Save it as UTF-8.") from error
 
 
-def _read(path: Path, base: Pins) -> Pins:
+def read_pins(path: Path, base: Pins) -> Pins:
     """Profiles are laid over `base` key by key. A source's version replaces the one there."""
     text = read_text(path, "pins file")
     try:
         data = tomllib.loads(text)
-        tables = dict.fromkeys(("licences", "maven", "profiles", "sdks", "sources"), dict)
+        tables = dict.fromkeys((*WORD_TABLES, "matrices", "profiles", "sdks", "sources"), dict)
         _check_keys(data, {"default": str, "default_aar": str, **tables}, "the top level")
         sdks = dict(base.sdks)
         for name, table in _entries(data.get("sdks", {}), dict, "sdks"):
@@ -139,14 +148,19 @@ def _read(path: Path, base: Pins) -> Pins:
                 if version not in sources[source]:
                     raise unknown(f"{source} version in profile {name}:", version, sources[source])
             profiles[name] = {**profiles.get(name, {}), **table}
+        words = {
+            name: {**getattr(base, name), **dict(_entries(data.get(name, {}), str, name))}
+            for name in WORD_TABLES
+        }
         pins = Pins(
+            path,
             data.get("default", base.default),
+            data.get("default_aar", base.default_aar),
             profiles,
             sources,
             sdks,
-            data.get("default_aar", base.default_aar),
-            {**base.licences, **dict(_entries(data.get("licences", {}), str, "licences"))},
-            {**base.maven, **dict(_entries(data.get("maven", {}), str, "maven"))},
+            matrices={**base.matrices, **_matrices(data.get("matrices", {}), base)},
+            **words,
         )
         pins.profile(pins.default)
         pins.profile(pins.default_aar)
@@ -155,10 +169,19 @@ def _read(path: Path, base: Pins) -> Pins:
     return pins
 
 
+def _matrices(table: Mapping[str, Any], base: Pins) -> Mapping[str, Any]:
+    """Their cells are checked by what knows the recipes."""
+    _check_keys(table, dict.fromkeys(base.matrices or table, list), "matrices")
+    for name, groups in table.items():
+        if not groups or not all(isinstance(group, dict) for group in groups):
+            raise BadRequest(f"matrices.{name} must be tables, each headed [[matrices.{name}]].")
+    return table
+
+
 def _entries(table: Mapping[str, Any], kind: type, where: str) -> list[tuple[str, Any]]:
     _check_keys(table, dict.fromkeys(table, kind), where)
     for key in table:
-        if not re.fullmatch(r"\w[\w.+~-]*", key):
+        if not re.fullmatch(NAME, key):
             raise BadRequest(f"{key!r} in {where} may hold only letters, digits and . + ~ - _")
     return list(table.items())
 

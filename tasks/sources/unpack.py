@@ -9,10 +9,11 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO, Literal
 
 from ..engine.errors import Failed
+from ..engine.files import is_inside
 
 MAX_BYTES = 16 * 2**30
 MAX_ENTRIES = 500_000
@@ -102,10 +103,9 @@ def unpack(archive: Path, folder: Path, progress: Callable[[int, int], None]) ->
 
 
 def _inside(folder: Path, name: str) -> Path:
-    path = PurePosixPath(name)
-    if path.is_absolute() or ".." in path.parts:
+    if not is_inside(name):
         raise Failed(f"{name!r} leads outside the archive's folder")
-    return folder / path
+    return folder / name
 
 
 def _write(member: Member, path: Path, folder: Path) -> None:

@@ -12,6 +12,7 @@ import pytest
 from cyclonedx.schema import SchemaVersion
 from cyclonedx.validation.json import JsonStrictValidator
 
+from ci import prefab
 from tasks.builders.cmake import wheel
 from tasks.engine.files import file_digest
 from tasks.toolchains.abis import CURRENT
@@ -45,13 +46,8 @@ def shapes(aar, module):
 
 def test_a_project_links_against_the_aar_through_googles_prefab(standins, r28, published):
     standins("package.aar", "armnn", *OLD, "--ndk", r28, "--no-neon", "--no-opencl", "--parser")
-    shutil.unpack_archive("out/armnn-aar/armnn-24.02.aar", "aar", "zip")
-    [prefab] = published("com.google.prefab:cli:2.1.0:jar:all").iterdir()
-    flags = "--build-system cmake --platform android --abi arm64-v8a --os-version 30"
-    flags += " --stl c++_shared --ndk-version 28 --output found"
-    subprocess.run(
-        ["java", "-jar", prefab, *flags.split(), Path("aar/prefab").absolute()], check=True
-    )
+    [jar] = published(prefab.tool()).iterdir()
+    config, _ = prefab.generate(jar, Path("out/armnn-aar/armnn-24.02.aar"), Path("aar").absolute())
     Path("CMakeLists.txt").write_text(f"""cmake_minimum_required(VERSION 3.19)
         project(app CXX)
         find_package(armnn 24.02 REQUIRED CONFIG)
@@ -62,7 +58,7 @@ def test_a_project_links_against_the_aar_through_googles_prefab(standins, r28, p
         "CMAKE_TOOLCHAIN_FILE": r28 / "build/cmake/android.toolchain.cmake",
         "ANDROID_ABI": "arm64-v8a",
         "ANDROID_PLATFORM": 30,
-        "armnn_DIR": next(Path("found").rglob("armnnConfig.cmake")).parent.absolute(),
+        "armnn_DIR": config.parent,
         "CMAKE_MAKE_PROGRAM": ninja,
     }
     subprocess.run(
@@ -142,7 +138,7 @@ def test_the_sbom_is_valid_and_has_only_the_pins_that_were_used(chain, acl_tree,
     assert JsonStrictValidator(SchemaVersion.V1_6).validate_str(text) is None
     parts = {part["name"]: part for part in json.loads(text)["components"]}
     assert parts.keys() == {"armnn", "acl", "flatbuffers"}
-    assert parts["flatbuffers"]["hashes"][0]["content"] == file_digest("flatbuffers.tar")
+    assert parts["flatbuffers"]["hashes"][0]["content"] == file_digest("flatbuffers-23.5.26.tar")
     assert "version" not in parts["acl"]
     assert '"25.0.8775105"' in text
     assert str(tmp_path) not in text

@@ -4,11 +4,13 @@ That NDK has no C++ library, so nothing is compiled for Android: each link gives
 """
 
 import shutil
+from pathlib import Path
 
 import pytest
 
 from tasks.builders import native
 from tasks.checks.verify import Verdict
+from tasks.engine.files import file_digest
 from tasks.recipes import armnn
 from tasks.recipes.armnn_options import SWITCHES, ArmnnOptions
 from tasks.recipes.request import Request
@@ -45,3 +47,16 @@ def test_every_search_of_the_real_chain_succeeds_below_the_roots(build, ndk, mon
         for library in ("arm_compute-static", "flatbuffers", "tensorflow-lite", "absl_time"):
             assert any(f"-{abi}-" in w for w in commands.split() if w.endswith(f"/lib{library}.a"))
         assert f"sample-backend ({abi})" in linked
+
+
+@pytest.mark.slow
+def test_flatbuffers_is_the_same_wherever_it_is_built(invoke, monkeypatch, tmp_path):
+    digests = []
+    for place in ("here", "some other/place"):
+        monkeypatch.setenv("NDKILN_HOME", str(tmp_path / place / "home"))
+        flags = ("--abi", "host,linux-aarch64", "--profile", "debian", "--out", f"{place}/out")
+        invoke("build.flatbuffers", *flags)
+        files = sorted(Path(place).glob("out/*/flatbuffers/[bdl]*/*"))
+        digests.append(list(map(file_digest, files)))
+    assert len(digests[0]) == 4
+    assert digests[0] == digests[1]

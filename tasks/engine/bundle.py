@@ -1,0 +1,59 @@
+"""A store entry as one compressed stream: its record, then each file's bytes in that order."""
+
+import json
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import IO, Any
+
+import zstandard
+
+from .files import is_inside
+from .store import Entry
+
+FORMAT = 1
+MAX_RECORD_BYTES = 2**26
+MAX_BYTES = 16 * 2**30
+CHUNK_BYTES = 2**20
+DAMAGE = (ValueError, LookupError, TypeError, AttributeError, RecursionError, zstandard.ZstdError)
+
+
+def pack(entry: Entry, folder: Path, target: IO[bytes]) -> None:
+    record = json.dumps({"format": FORMAT, **asdict(entry)}).encode()
+    compressor = zstandard.ZstdCompressor(level=6)
+    with compressor.stream_writer(target, closefd=False) as stream:
+        stream.write(len(record).to_bytes(8) + record)
+        for name, file in entry.files.items():
+            if "size" in file:
+                with (folder / name).open("rb") as source:
+                    _copy(source, stream, file["size"])
+
+
+def unpack(source: IO[bytes], key: str, folder: Path) -> list[str]:
+    """Write the files of that key's entry, and return its notes."""
+    stream = zstandard.ZstdDecompressor().stream_reader(source, closefd=False)
+    record = json.loads(stream.read(min(int.from_bytes(stream.read(8)), MAX_RECORD_BYTES)))
+    files: dict[str, dict[str, Any]] = record["files"]
+    if (record["format"], record["key"]) != (FORMAT, key):
+        raise ValueError("it is the entry of another step")
+    if not all(map(is_inside, files)) or sum(f.get("size", 0) for f in files.values()) > MAX_BYTES:
+        raise ValueError("it leads outside its folder, or is past the limit of 16 GiB")
+    for parent in {name if "folder" in f else name.rpartition("/")[0] for name, f in files.items()}:
+        (folder / parent).mkdir(parents=True, exist_ok=True)
+    for name, file in files.items():
+        if "size" in file:
+            with open(f"{folder}/{name}", "xb") as target:  # noqa: PTH123 - there are thousands
+                os.fchmod(target.fileno(), file["mode"] & 0o755 | 0o600)
+                _copy(stream, target, file["size"])
+    for name, file in files.items():  # Links come last, so that nothing is written through one.
+        if "link" in file:
+            (folder / name).symlink_to(file["link"])
+    return [str(note) for note in record["notes"]]
+
+
+def _copy(source: IO[bytes], target: IO[bytes], size: int) -> None:
+    while size > 0:
+        if not (chunk := source.read(min(size, CHUNK_BYTES))):
+            raise ValueError("it is cut short")
+        target.write(chunk)
+        size -= len(chunk)

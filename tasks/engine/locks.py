@@ -1,0 +1,55 @@
+"""Locks between processes. The system releases them when their holder dies."""
+
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from .home import Home
+
+
+def try_lock(file: int) -> bool:
+    """It lasts until the file is closed."""
+    import fcntl  # Windows has none, and must get as far as being told so.
+
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def claim(home: Home, path: Path) -> None:
+    """Keep `cache.prune` off a file or folder for as long as this process lives."""
+    import fcntl
+
+    fcntl.lockf(_claims(home), fcntl.LOCK_SH, 1, _byte(path))
+
+
+@contextmanager
+def unclaimed(home: Home, path: Path) -> Iterator[bool]:
+    """Whether no other process has claimed it. If so, one that tries waits until the end."""
+    import fcntl
+
+    try:
+        fcntl.lockf(_claims(home), fcntl.LOCK_EX | fcntl.LOCK_NB, 1, _byte(path))
+    except (BlockingIOError, PermissionError):
+        yield False
+        return
+    try:
+        yield True
+    finally:
+        fcntl.lockf(_claims(home), fcntl.LOCK_UN, 1, _byte(path))
+
+
+@cache
+def _claims(home: Home) -> int:
+    """One byte of this file stands for each name, so any number of claims takes one descriptor."""
+    home.state.mkdir(parents=True, exist_ok=True)
+    return os.open(home.state / "claims", os.O_RDWR | os.O_CREAT, 0o666)
+
+
+def _byte(path: Path) -> int:
+    return zlib.crc32(os.fsencode(path.name.removesuffix(".log").removesuffix(".part")))

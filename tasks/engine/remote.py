@@ -1,0 +1,112 @@
+"""The place of a shared store: a folder, or a server that takes GET and PUT."""
+
+import ipaddress
+import re
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+from urllib.parse import unquote, urlsplit
+
+from .errors import BadRequest
+from .files import replacing, user_path
+
+if TYPE_CHECKING:
+    from requests import PreparedRequest, Response
+
+TIMEOUT_SECONDS = (5, 60)
+CHUNK_BYTES = 2**20
+
+
+@dataclass(frozen=True)
+class Folder:
+    root: Path
+
+    def __str__(self) -> str:
+        return str(self.root)
+
+    def get(self, name: str, target: IO[bytes], limit: int) -> bool:
+        """Whether it is there. More than the limit is never read. Trouble is an OSError."""
+        try:
+            with (self.root / name).open("rb") as file:
+                while chunk := file.read(min(CHUNK_BYTES, limit - target.tell())):
+                    target.write(chunk)
+        except FileNotFoundError:
+            return False
+        return True
+
+    def put(self, name: str, source: IO[bytes]) -> None:
+        with replacing(self.root / name) as draft, draft.open("wb") as file:
+            shutil.copyfileobj(source, file, CHUNK_BYTES)
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    token: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.url
+
+    def get(self, name: str, target: IO[bytes], limit: int) -> bool:
+        with self._ask("GET", name, stream=True) as response:
+            if response.status_code == 404:
+                return False
+            _require_success(response)
+            for chunk in response.iter_content(CHUNK_BYTES):
+                if target.write(chunk[: limit - target.tell()]) < len(chunk):
+                    break
+        return True
+
+    def put(self, name: str, source: IO[bytes]) -> None:
+        _require_success(self._ask("PUT", name, data=source, allow_redirects=False))
+
+    def _ask(self, method: str, name: str, **more: Any) -> "Response":
+        import requests
+
+        def with_token(request: "PreparedRequest") -> "PreparedRequest":
+            request.headers["Authorization"] = f"Bearer {self.token}"
+            return request
+
+        session = requests.Session()
+        # A proxy would carry a token for loopback off this machine, in the clear.
+        session.trust_env = not _is_loopback(self.url) or self.url.startswith("https:")
+        session.auth = with_token if self.token else None
+        return session.request(method, f"{self.url}/{name}", timeout=TIMEOUT_SECONDS, **more)
+
+
+Remote = Folder | Server
+
+
+def open_remote(location: str, token: str = "") -> Remote:
+    location, token = location.strip(), token.strip()
+    if "://" not in location:
+        return Folder(user_path(location).absolute())
+    try:
+        parts = urlsplit(location)
+    except ValueError as error:
+        raise BadRequest(f"The shared store {location} is no URL: {error}.") from error
+    if parts.scheme == "file":
+        return Folder(Path(unquote(parts.path)))
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.query:
+        raise BadRequest("A shared store is a folder, or an http or https URL without a query.")
+    if (token or parts.password) and parts.scheme == "http" and not _is_loopback(location):
+        raise BadRequest(
+            f"A token or password goes only over https or loopback, not to {location}."
+        )
+    if not re.fullmatch(r"[!-~]*", token):
+        raise BadRequest("The shared store's token has a space or a character that HTTP forbids.")
+    return Server(parts.geturl().rstrip("/"), token)
+
+
+def _is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _require_success(response: "Response") -> None:
+    if not 200 <= response.status_code < 300:
+        raise OSError(f"HTTP status {response.status_code}")

@@ -1,0 +1,160 @@
+"""Takes results from a shared store, and gives results to it. No fault of its own stops a run.
+
+`ac/<key>` is a small record of the digest and size of `cas/<digest>`, which is the entry's bundle.
+"""
+
+import hashlib
+import io
+import json
+import re
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from tempfile import TemporaryFile
+from typing import IO, TypeVar
+
+from . import bundle
+from .context import Run
+from .errors import without_credentials
+from .explain import remember
+from .remote import Remote
+from .step import Step
+from .store import Entry
+
+T = TypeVar("T")
+R = TypeVar("R")
+TRANSFERS = 8
+MAX_RECORD_BYTES = 1024
+# A transfer that takes longer than these two allow is given up.
+PATIENCE_SECONDS = 10
+SLOWEST_BYTES_PER_SECOND = 250_000
+
+
+class SharedStore:
+    def __init__(self, run: Run, remote: Remote) -> None:
+        self._run, self._remote = run, remote
+        self._asked: set[str] = set()
+        self._damaged: set[str] = set()
+        self._given_up = False
+
+    def take(self, step: Step) -> bool:
+        """Put the step's result into the local store, if this one has it whole."""
+        if self._given_up or step.key in self._asked:
+            return False
+        self._asked.add(step.key)
+        with self._tolerating(step), self._scratch() as file:
+            if not (record := self._record(step)):
+                return False
+            sha256, size = record
+            self._within(size, lambda: self._remote.get(f"cas/{sha256}", file, size))
+            if _digest(file) != sha256:
+                raise ValueError("its content does not have the recorded digest")
+            self._store(step, file)
+            return True
+        return False
+
+    def give_all(self, results: Sequence[tuple[Step, Entry]]) -> None:
+        _in_threads(lambda result: self._give(*result), results)
+
+    def _give(self, step: Step, entry: Entry) -> None:
+        if self._given_up or not step.is_shared:
+            return
+        with self._tolerating(step):
+            if step.key not in self._damaged and self._record(step):
+                return
+        with self._tolerating(step), self._scratch() as file:
+            if not self._given_up:
+                bundle.pack(entry, self._run.store.result(step), file)
+                size, sha256 = file.tell(), _digest(file)
+                record = io.BytesIO(json.dumps({"sha256": sha256, "size": size}).encode())
+                self._within(size, lambda: self._remote.put(f"cas/{sha256}", file))
+                self._within(0, lambda: self._remote.put(f"ac/{step.key}", record))
+                self._say(f"{step.label}: given to {self._remote}")
+
+    def _record(self, step: Step) -> tuple[str, int] | None:
+        text = io.BytesIO()
+        if not self._within(0, lambda: self._remote.get(f"ac/{step.key}", text, MAX_RECORD_BYTES)):
+            return None
+        record = json.loads(text.getvalue())
+        sha256, size = record["sha256"], int(record["size"])
+        if not re.fullmatch("[0-9a-f]{64}", sha256) or not 0 < size <= bundle.MAX_BYTES:
+            raise ValueError("its record has no valid digest and size")
+        return sha256, size
+
+    def _store(self, step: Step, file: IO[bytes]) -> None:
+        run, store = self._run, self._run.store
+        with run.building(step):
+            if not store.find(step):
+                store.prepare(step)
+                store.commit(step, bundle.unpack(file, step.key, store.draft(step)))
+                remember(run.home, step)
+                if not step.editables:
+                    store.tidy(step)
+        run.taken.add(step.key)
+
+    def _scratch(self) -> IO[bytes]:
+        return TemporaryFile(dir=self._run.home.state)
+
+    def _within(self, size: int, transfer: Callable[[], T]) -> T:
+        """No time-out of a socket ends a trickle, or a read from a dead network folder."""
+        future: Future[T] = Future()
+
+        def work() -> None:
+            try:
+                future.set_result(transfer())
+            except Exception as error:
+                future.set_exception(error)
+
+        threading.Thread(target=work, daemon=True).start()
+        return future.result(PATIENCE_SECONDS + size / SLOWEST_BYTES_PER_SECOND)
+
+    @contextmanager
+    def _tolerating(self, step: Step) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            if not self._given_up:
+                self._given_up = True
+                cause = str(error) or "it is too slow"
+                self._say(f"Warning: going on without the shared store {self._remote}: {cause}")
+        except bundle.DAMAGE as error:
+            self._damaged.add(step.key)
+            self._say(f"Warning: {self._remote} has a damaged entry of {step.label}: {error}")
+
+    def _say(self, text: str) -> None:
+        self._run.reporter.say(without_credentials(text))
+
+
+def take_all(run: Run, stores: Sequence[SharedStore], goals: Iterable[Step]) -> None:
+    """From the goals down, so that nothing is fetched which only a found result needs."""
+
+    def is_there(step: Step) -> bool:
+        found = run.store.find(step)
+        return bool(found) or (step.is_shared and any(store.take(step) for store in stores))
+
+    seen: set[str] = set()
+    goals = [step for goal in goals for step in ([goal] if goal.outputs else goal.needs)]
+    while wave := {step.key: step for step in goals if step.outputs and step.key not in seen}:
+        seen |= wave.keys()
+        found = _in_threads(is_there, list(wave.values()))
+        absent = (step for step, there in zip(wave.values(), found, strict=True) if not there)
+        goals = [need for step in absent for need in step.needs]
+
+
+def _in_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    pool = ThreadPoolExecutor(TRANSFERS)
+    try:
+        return list(pool.map(work, items))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _digest(file: IO[bytes]) -> str:
+    """It is left at its start."""
+    file.seek(0)
+    sha256 = hashlib.sha256()
+    while chunk := file.read(bundle.CHUNK_BYTES):
+        sha256.update(chunk)
+    file.seek(0)
+    return sha256.hexdigest()

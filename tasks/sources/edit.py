@@ -1,0 +1,40 @@
+"""Changes a pins file, and keeps its comments and layout."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from ..engine.files import replacing
+from .pins import read_pins, shipped_pins
+
+
+def set_pin(
+    file: Path, profile: str, name: str, version: str, origin: Mapping[str, str] | None
+) -> None:
+    """`origin` is the table of a version that is not known yet."""
+    before = file.read_bytes().decode("utf-8-sig") if file.exists() else ""
+    document = tomlkit.parse(before)
+
+    def table(*path: str) -> Any:
+        found: Any = document
+        for depth, key in enumerate(path, 1):
+            if key not in found:
+                is_inline = isinstance(found, tomlkit.items.InlineTable)
+                found[key] = (
+                    tomlkit.inline_table() if is_inline else tomlkit.table(depth < len(path))
+                )
+            found = found[key]
+        return found
+
+    table("profiles", profile)[name] = version
+    if origin:
+        table("sources", name, version).update(origin)
+    text = tomlkit.dumps(document).replace("\r\n", "\n")
+    with replacing(file) as draft:
+        draft.write_text(text, encoding="utf-8", newline="\r\n" if "\r\n" in before else "\n")
+        read_pins(draft, shipped_pins())  # Never leave a file that does not load.
+        if file.exists():
+            shutil.copymode(file, draft)

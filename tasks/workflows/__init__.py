@@ -1,0 +1,1 @@
+"""The GitHub Actions files, made from the plans that builds run."""

@@ -1,0 +1,46 @@
+"""The action with which another repository gets a library."""
+
+from .parts import NOT_A_PULL_REQUEST, PRINT_KEY, Yaml, expression, run, use
+
+PROGRAMS = '"$RUNNER_TEMP/ndkiln/bin"'
+
+
+def _call(flags: str = "") -> str:
+    """xargs splits the words and honours quotes, but unlike a shell it expands nothing."""
+    return f"""xargs sh -c '"$0" "$@" --out "$OUT"{flags}' {PROGRAMS}/ndkiln <<< "$COMMAND\""""
+
+
+def action() -> Yaml:
+    env = {"COMMAND": expression("inputs.command"), "OUT": expression("inputs.out")}
+    cache = {
+        "path": expression("inputs.out"),
+        "key": expression("format('ndkiln-out-{0}', steps.plan.outputs.key)"),
+    }
+    missed = "steps.cache.outputs.cache-hit != 'true'"
+    install = run(
+        "Install",
+        '"$PYTHON" -m venv "$RUNNER_TEMP/ndkiln"',
+        f'{PROGRAMS}/pip install --quiet "$GITHUB_ACTION_PATH"',
+        env={"PYTHON": expression("steps.python.outputs.python-path")},
+    )
+    plan = f'{_call(" --dry-run --json")} | {PROGRAMS}/python {PRINT_KEY} >> "$GITHUB_OUTPUT"'
+    steps = [
+        use("setup-python", {"python-version": "3.11", "update-environment": False}, id="python"),
+        install,
+        run("Plan", plan, id="plan", env=env),
+        use("cache/restore", cache, id="cache"),
+        run("Build", _call(), if_=missed, env=env),
+        use("cache/save", cache, if_=f"{NOT_A_PULL_REQUEST} && {missed}"),
+    ]
+    return {
+        "name": "ndkiln",
+        "description": "Build an on-device ML library for Android, or take it from the cache",
+        "inputs": {
+            "command": {"description": "A task with its flags", "required": True},
+            "out": {"description": "A folder for the results alone", "default": "ndkiln-out"},
+        },
+        "runs": {
+            "using": "composite",
+            "steps": [step | ({"shell": "bash"} if "run" in step else {}) for step in steps],
+        },
+    }
