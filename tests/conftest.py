@@ -17,6 +17,7 @@ from tasks.engine.home import Home
 from tasks.engine.scheduler import execute, forecast
 from tasks.engine.step import Step
 from tasks.sources.pins import shipped_pins
+from tasks.sources.user_tree import UserTree
 
 from .standins.hexagon import make_sdk3, make_sdk4
 from .standins.ndk import REVISION, make_ndk, make_r16, zip_tree
@@ -181,6 +182,10 @@ def shared_home(tmp_path_factory, worker_id):
     """One home for all workers, for what takes long to get."""
     base = tmp_path_factory.getbasetemp()
     return Home((base if worker_id == "master" else base.parent) / "shared")
+
+
+def contents(folder):
+    return UserTree(folder, Home(Path("none")), ()).files
 
 
 @dataclass

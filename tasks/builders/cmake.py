@@ -16,6 +16,7 @@ from ..engine.step import WORK, Command, Step
 from ..toolchains.needs import Need, require
 from ..toolchains.toolchain import PROGRAM_PAGES, Toolchain
 from .copies import copy_of, make_copy
+from .exports import without_unread_marks
 from .graph import Compile, Graph, Link
 from .ninja import NinjaFile
 
@@ -31,14 +32,12 @@ def wheel(name: str) -> Step:
     from importlib.metadata import distribution
 
     found = distribution(name)
-    program = next(file for file in found.files or () if file.name == name and _is_real(file, name))
-    folder = Path(str(program.locate())).resolve().parent.parent
-    return Step(f"{name}-wheel", None, {"version": found.version}, at=folder)
-
-
-def _is_real(file: os.PathLike[str], name: str) -> bool:
-    """CMake's wheel also installs a script of the same name, which starts Python first."""
-    return name != "cmake" or "data" in Path(file).parts
+    if name == "cmake":  # The one among the scripts starts Python first.
+        folder = Path(str(found.locate_file("cmake/data")))
+    else:
+        program = next(file for file in found.files or () if file.name == name)
+        folder = Path(str(program.locate())).resolve().parent.parent
+    return Step(f"{name}-wheel", None, {"version": found.version}, at=folder.resolve())
 
 
 @dataclass(frozen=True)
@@ -135,10 +134,11 @@ class CMakeProject:
         before = (name for e in edges if e.compiles for name in (*e.inputs, *e.also_needs))
         if generated := sorted(file.by_output.keys() & before):
             ninja(file.generating_only(), generated)
-        compiles = _compiles(context.work)
+        by_object = _compiles(context.work)
+        compiles = [by_object[edge.outputs[0]] for edge in edges if edge.compiles]
         return Graph(
             env,
-            tuple(compiles[edge.outputs[0]] for edge in edges if edge.compiles),
+            tuple(without_unread_marks(compiles, {context.work, Path(context.place(self.folder))})),
             tuple(Link(edge.outputs[0], (), edge.inputs) for edge in edges if edge.links),
             link,
         )

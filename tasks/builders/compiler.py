@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from pathlib import PurePath
 
@@ -26,10 +26,13 @@ class Compiler:
         self._precompiled: dict[Precompiled, Future[str]] = {}
         self._lock = threading.Lock()
 
-    def compile_all(self, units: Collection[Unit]) -> dict[Unit, str]:
+    def compile_all(self, batches: Iterable[Collection[Unit]]) -> dict[Unit, str]:
         """Return the units that were really compiled, each with its output."""
-        headers = dict.fromkeys(unit.precompiled for unit in units if unit.precompiled)
-        longest_first = sorted(units, key=lambda unit: (not unit.is_plain, -unit.cost))
+
+        def items() -> Iterator[Precompiled | Unit]:
+            for units in batches:
+                yield from dict.fromkeys(unit.precompiled for unit in units if unit.precompiled)
+                yield from sorted(units, key=lambda unit: (not unit.is_plain, -unit.cost))
 
         def work(item: Precompiled | Unit) -> dict[Unit, str]:
             if isinstance(item, Unit):
@@ -37,9 +40,8 @@ class Compiler:
             self._precompile(item)
             return {}
 
-        items: list[Precompiled | Unit] = [*headers, *longest_first]
         try:
-            results = self._context.each("compiling", work, items)
+            results = self._context.each("compiling", work, items())
         finally:
             self._incremental.save()
         return {unit: output for result in results for unit, output in result.items()}

@@ -79,6 +79,7 @@ class Unit:
     precompiled: Precompiled | None = None
     cost: int = 0
     """An estimate of its time, in no particular unit."""
+    headers_add_code: bool = False
 
     @property
     def is_plain(self) -> bool:

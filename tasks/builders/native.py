@@ -2,7 +2,7 @@
 
 import re
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..engine.context import CommandFailed, Context
@@ -34,11 +34,9 @@ class NativeBuild:
 
     def __call__(self, context: Context) -> None:
         graph = self.graph(context)
-        separate = [Unit((compilation,)) for compilation in graph.compiles]
+        separate = [[Unit((compilation,)) for compilation in graph.compiles]]
         try:
-            build_units(
-                context, graph, separate if self.plain else _merged(context, graph) or separate
-            )
+            build_units(context, graph, separate if self.plain else _merged(context, graph))
         except CommandFailed as error:
             if self.plain or not _SYMBOL_ERROR.search(error.result.text):
                 raise
@@ -47,15 +45,31 @@ class NativeBuild:
         self.install(context, graph)
 
 
-def _merged(context: Context, graph: Graph) -> list[Unit] | None:
-    from .merge.plan import plan_units
+def _merged(context: Context, graph: Graph) -> Iterator[list[Unit]]:
+    from .merge.memory import LEAST_FILES, Memory
 
+    is_worth_it = context.step.editables and len(graph.compiles) >= LEAST_FILES
+    memory = Memory(context, graph) if is_worth_it else None
+    if memory and (recalled := memory.recall()):
+        yield recalled
+        return
+    from .merge.plan import plan_batches
+
+    context.progress("grouping files")
+    units: list[Unit] = []
+    headers: set[str] = set()
     try:
-        return plan_units(context, graph)
+        for batch in plan_batches(context, graph, headers):
+            units += batch
+            yield batch
     except (LookupError, RecursionError, ValueError):  # No source may be too strange to build.
         context.log(traceback.format_exc())
         context.shared.reporter.say(f"Cannot group these sources. Log: {context.log_file}")
-        return None
+        placed = {member for unit in units for member in unit.members}
+        yield [Unit((compilation,)) for compilation in graph.compiles if compilation not in placed]
+    else:
+        if memory:
+            memory.keep(units, headers)
 
 
 def _once_each(graph: Graph) -> Graph:
@@ -87,10 +101,10 @@ def _using(link: Link, objects: Mapping[str, str]) -> Link:
     return replace(link, commands=tuple(map(swapped, link.commands)), inputs=swapped(link.inputs))
 
 
-def build_units(context: Context, graph: Graph, units: list[Unit]) -> None:
+def build_units(context: Context, graph: Graph, batches: Iterable[list[Unit]]) -> None:
     from .compiler import Compiler
 
-    compiled = Compiler(context, graph).compile_all(units)
+    compiled = Compiler(context, graph).compile_all(batches)
     objects = {
         member.object: output for unit, output in compiled.items() for member in unit.members
     }

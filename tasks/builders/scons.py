@@ -6,12 +6,13 @@ import sys
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ..engine.context import CommandFailed, Context
 from ..engine.errors import BadRequest, unknown
-from ..engine.files import read_record, remove, write_json
+from ..engine.files import digest, read_record, remove, write_json
 from ..engine.step import WORK, Command
-from .graph import GENERATED, Compile, Graph, Link
+from .graph import CXX_SUFFIXES, GENERATED, Compile, Graph, Link
 
 EXPORT = Path(__file__).with_name("scons_export.py")
 BUILD = "build"
@@ -34,6 +35,24 @@ def configure(
 ) -> Graph:
     """The graph of the targets (glob patterns). The options in `asked` must exist."""
     _link_source(source, context.work)
+    # What SCons does depends on no C++ file's text, so after an edit of one it is not asked again.
+    trees = (step.editable.files for step in context.step.editables if step.editable)
+    files = [{n: None if n.endswith(CXX_SUFFIXES) else f for n, f in t.items()} for t in trees]
+    question, kept = digest([call.argv, targets, files]), context.work / "scons-answer.json"
+    if not files or not (report := read_record(kept).get(question)):
+        remove(kept)
+        write_json(kept, {question: (report := _ask(context, call, targets, asked))})
+    return Graph(
+        dict(call.env),
+        tuple(Compile(tuple(c["compiler"]), c["source"], c["object"]) for c in report["compiles"]),
+        tuple(
+            Link(k["target"], tuple(map(tuple, k["commands"])), (*k["inputs"],), (*k["aliases"],))
+            for k in report["links"]
+        ),
+    )
+
+
+def _ask(context: Context, call: Command, targets: Sequence[str], asked: Collection[str]) -> Any:
     report_file = context.work / "scons-report.json"
     remove(report_file)
     write_json(context.work / "scons-request.json", {"targets": targets})
@@ -63,14 +82,7 @@ def configure(
         raise BadRequest(f"SConstruct refuses these options:\n{cause}\nLog: {context.log_file}")
     if failure:
         raise failure
-    return Graph(
-        dict(call.env),
-        tuple(Compile(tuple(c["compiler"]), c["source"], c["object"]) for c in report["compiles"]),
-        tuple(
-            Link(k["target"], tuple(map(tuple, k["commands"])), (*k["inputs"],), (*k["aliases"],))
-            for k in report["links"]
-        ),
-    )
+    return report
 
 
 def _link_source(source: Path, work: Path) -> None:

@@ -1,5 +1,6 @@
 """Makes an Invoke task from a function whose arguments are dataclasses of flags."""
 
+import gc
 import os
 import signal
 import sys
@@ -78,6 +79,7 @@ def _guarded(work: Callable[[dict[str, Any]], object], as_json: bool) -> None:
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:
                 signal.signal(number, _interrupt)
+        gc.set_threshold(100_000)  # Planning makes millions of objects, and next to no cycles.
         with redirect_stdout(sys.stderr if as_json else sys.stdout):
             work(report)
     except KilnError as error:

@@ -150,11 +150,11 @@ class Context:
                 count += 1
             self._run(replace(command, argv=(*command.argv, f"-j{count}")), (), quiet=False)
 
-    def each(self, doing: str, work: Callable[[T], R], items: Collection[T]) -> list[R]:
+    def each(self, doing: str, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
         """Do `work` on all items in parallel, starting them in order, until one fails."""
         with ThreadPoolExecutor(self.shared.jobs) as pool:
-            futures = [pool.submit(work, item) for item in items]
             try:
+                futures = [pool.submit(work, item) for item in items]
                 self._count(doing, (done.result() for done in as_completed(futures)), len(futures))
             finally:
                 pool.shutdown(cancel_futures=True)

@@ -4,10 +4,9 @@ import hashlib
 import json
 import os
 import shutil
-import stat
 import time
 import uuid
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -84,6 +83,11 @@ def walk(root: str | Path, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[
                 yield prefix + entry.name, entry
 
 
+def signature(status: os.stat_result) -> list[int]:
+    """It changes whenever the file does, if the file had settled."""
+    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
+
+
 class Digests:
     """File digests, remembered for as long as the file's status is the same."""
 
@@ -92,35 +96,17 @@ class Digests:
         self._known: dict[str, list[Any]] = read_record(memory)
         self._changed = False
 
-    def of_file(self, path: str) -> str:
-        status = os.stat(path)  # noqa: PTH116 - called for every header of every unit
-        signature = [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
-        known = self._known.get(path)
-        if known and known[0] == signature:
+    def of_file(self, path: str, status: os.stat_result | None = None) -> str:
+        status = status or os.stat(path)  # noqa: PTH116 - called for every header of every unit
+        known, now = self._known.get(path), signature(status)
+        if known and known[0] == now:
             return str(known[1])
+        is_settled = time.time_ns() - status.st_ctime_ns > SETTLED_NS
         value = file_digest(path)
-        if time.time_ns() - status.st_ctime_ns > SETTLED_NS:
-            self._known[path] = [signature, value]
+        if is_settled:
+            self._known[path] = [now, value]
             self._changed = True
         return value
-
-    def listing(self, root: Path, ignored: Collection[Path] = ()) -> dict[str, object]:
-        """By name, each file's digest and execute bit. Links count as what they point to."""
-        return self._listing(str(root), {str(path) for path in ignored}, frozenset())
-
-    def _listing(self, folder: str, skip: set[str], above: frozenset[int]) -> dict[str, object]:
-        listing: dict[str, object] = {}
-        with os.scandir(folder) as entries:
-            for entry in entries:
-                if entry.name == ".git" or entry.path in skip:
-                    continue
-                if entry.is_file():
-                    executable = bool(entry.stat().st_mode & stat.S_IXUSR)
-                    listing[entry.name] = [self.of_file(entry.path), executable]
-                elif entry.is_dir() and (inode := entry.stat().st_ino) not in above:
-                    inside = self._listing(entry.path, skip, above | {inode})
-                    listing |= {f"{entry.name}/{name}": file for name, file in inside.items()}
-        return listing
 
     def save(self) -> None:
         if self._changed:

@@ -50,7 +50,14 @@ class Editable(Protocol):
     def files(self) -> Mapping[str, object]:
         """By name, each file's content as it was when first asked for."""
 
+    @property
+    def digest(self) -> str:
+        """That of `files`."""
+
     def unchanged(self) -> bool: ...
+
+    def remember(self) -> None:
+        """Spare the next run the reading of what this one has read."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +109,7 @@ class Step:
     @cached_property
     def facts(self) -> dict[str, str]:
         """Everything that the key covers, by a name that --explain can show."""
-        content = {"content": digest(self.editable.files)} if self.editable else {}
+        content = {"content": self.editable.digest} if self.editable else {}
         return self._own | content | {need.label: need.key for need in self.needs}
 
     @cached_property

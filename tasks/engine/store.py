@@ -103,6 +103,8 @@ class Store:
     def use(self, step: Step) -> None:
         self.claim(self._private(step))  # Its log has the same name.
         self.claim(self._entry(step))
+        if step.editable:
+            step.editable.remember()
 
     def find(self, step: Step) -> Entry | None:
         """The step's entry, if it is there and no file of it was changed."""

@@ -7,11 +7,14 @@ from ..builders.copies import copy_of
 from ..builders.graph import Graph
 from ..builders.install import install_binaries, install_tree
 from ..engine.context import Context
-from ..engine.step import Step
+from ..engine.step import WORK, Step
 from ..toolchains.abis import ABIS, CURRENT, Abi
 from ..toolchains.host import host_toolchain
 from .cmake import chosen_cmake, cmake_step
 from .request import ARM_API, NoOptions, Request
+
+# As in the guide. Optimising it takes four times as long, for a program that runs a second.
+UNOPTIMISED_FLATC = "cmake_language(DEFER CALL target_compile_options flatc PRIVATE -O0)\n"
 
 
 def plan(request: Request, _: NoOptions) -> list[Step]:
@@ -23,19 +26,23 @@ def flatbuffers(request: Request, abi: Abi = ABIS["host"]) -> Step:
     host = abi.name == "host"
     toolchain = host_toolchain() if host else request.toolchain(abi, ARM_API)
     source = request.step("flatbuffers")
-    options = {
+    options: dict[str, str | bool] = {
         "FLATBUFFERS_BUILD_FLATC": host,
         "FLATBUFFERS_BUILD_FLATHASH": False,
         "FLATBUFFERS_BUILD_TESTS": False,
     }
+    options |= {"CMAKE_PROJECT_TOP_LEVEL_INCLUDES": f"{WORK}/flatc.cmake"} if host else {}
     products = {
         "lib/libflatbuffers.a": "libflatbuffers.a",
         **({"bin/flatc": "flatc"} if host else {}),
     }
     targets = list(products.values())
-    project = CMakeProject(
-        toolchain, chosen_cmake(request), copy_of(source), options, targets, [source]
-    )
+
+    def prepare(context: Context) -> None:
+        (context.work / "flatc.cmake").write_text(UNOPTIMISED_FLATC)
+
+    cmake, tree = chosen_cmake(request), copy_of(source)
+    project = CMakeProject(toolchain, cmake, tree, options, targets, [source], prepare=prepare)
 
     def install(context: Context, graph: Graph) -> None:
         install_binaries(context, graph.links, toolchain)

@@ -23,8 +23,12 @@ SHARED_LOGIC = (
 def logic(recipe: str) -> str:
     """A digest of the code that decides a result: the recipe's files, and what they build with."""
     own = Path(recipe).parent.glob(f"{Path(recipe).stem}*.py")
-    shared = (path for pattern in SHARED_LOGIC for path in PACKAGE.glob(pattern))
-    return digest(sorted(file_digest(path) for path in (*own, *shared)))
+    return digest(sorted([*map(file_digest, own), *_shared_logic()]))
+
+
+@cache
+def _shared_logic() -> list[str]:
+    return [file_digest(path) for pattern in SHARED_LOGIC for path in PACKAGE.glob(pattern)]
 
 
 def checked(path: Path, abi: Abi, api: int | None, machine_only: bool = False) -> list[str]:

@@ -4,7 +4,7 @@ from functools import partial
 from os.path import relpath
 from pathlib import Path
 
-from ..builders.cmake import CMakeProject
+from ..builders.cmake import RELEASE_FLAGS, CMakeProject
 from ..builders.copies import copy_of
 from ..builders.graph import Graph
 from ..builders.install import copy, install_binaries, install_licences, install_tree
@@ -32,6 +32,11 @@ DEPENDENCIES = {
     "fxdiv": "FXDIV_SOURCE_DIR",
     "pthreadpool": "PTHREADPOOL_SOURCE_DIR",
 }
+# Like the C++ library, these include files inside braces, and yet can be included anywhere.
+AS_SYSTEM = [
+    f"--system-header-prefix={prefix}/"
+    for prefix in ("absl", "Eigen", "unsupported/Eigen", "third_party/eigen3")
+]
 HEADER_FOLDERS = ("tensorflow/compiler/mlir/lite", "tensorflow/lite")
 SCHEMA_FOLDERS = [f"{folder}/schema" for folder in HEADER_FOLDERS]
 BUILD_LAYOUT = "build"
@@ -55,6 +60,7 @@ def tflite(request: Request, abi: Abi) -> Step:
         "FLATBUFFERS_BUILD_FLATC": False,
         "BUILD_SHARED_LIBS": False,
         "BUILD_TESTING": False,
+        "CMAKE_CXX_FLAGS_RELEASE": " ".join([RELEASE_FLAGS, *AS_SYSTEM]),
         "TENSORFLOW_SOURCE_DIR": source.folder,
         **{DEPENDENCIES[name]: copy_of(step) for name, step in copies.items()},
     }

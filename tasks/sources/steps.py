@@ -1,16 +1,15 @@
 """The steps that provide a source tree: from a pin, or the user's own."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from ..engine.context import Context
 from ..engine.errors import BadRequest
-from ..engine.files import Digests, digest, file_digest
+from ..engine.files import file_digest
 from ..engine.home import Home
 from ..engine.step import Step
 from .pins import Pin
+from .user_tree import UserTree
 
 
 def pin_inputs(pin: Pin) -> dict[str, str]:
@@ -29,26 +28,6 @@ def pinned_source(pin: Pin) -> Step:
         fetch_tree(context, pin)
 
     return Step(f"{pin.name}-source", None, pin_inputs(pin), fetch)
-
-
-@dataclass(frozen=True)
-class UserTree:
-    folder: Path
-    home: Home
-    ignored: Collection[Path]
-
-    @cached_property
-    def _digests(self) -> Digests:
-        return Digests(self.home.state / "digests" / digest(str(self.folder))[:32])
-
-    @cached_property
-    def files(self) -> dict[str, object]:
-        return self._digests.listing(self.folder, self.ignored)
-
-    def unchanged(self) -> bool:
-        now = self._digests.listing(self.folder, self.ignored)
-        self._digests.save()
-        return now == self.files
 
 
 def user_source(name: str, folder: Path, home: Home, results: Collection[Path]) -> Step:

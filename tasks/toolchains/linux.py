@@ -3,12 +3,15 @@
 import os
 import re
 import sys
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from ..engine.context import Context
 from ..engine.errors import BadRequest
-from ..engine.files import digest, remove
+from ..engine.files import digest, read_record, remove, signature, write_json
+from ..engine.home import Home
 from ..engine.process import Runner
 from ..engine.step import WORK, Command, Step
 from .abis import ABIS, Abi
@@ -31,12 +34,14 @@ def linux_toolchain(abi: Abi) -> Toolchain:
         raise BadRequest(f"--abi {abi.name} needs a Linux host. This host builds Android ABIs.")
     clang, lld, ar = CLANG.find(), LLD.find(), LLVM_TOOLS.find()
     missing = [need for need in linux_needs(abi) if not need.find()]
-    inputs = {"compiler": "missing"} if missing else _releases(abi, str(clang), str(lld))
+    probe = None if missing else _probe(abi, str(clang), str(lld))
+    inputs = probe["releases"] if probe else {"compiler": "missing"}
     step = Step("clang", abi.name, inputs, at=clang.resolve().parent if clang else Path("/"))
     prefix = f"{abi.triple}-"
 
     def prepare(context: Context) -> None:
         require(f"--abi {abi.name}", missing)
+        write_json(_memory(abi), probe)
         # Clang takes its target from the name that it is called by, like the NDK's wrappers.
         links = {f"{prefix}clang": clang, f"{prefix}clang++": clang, "ld.lld": lld}
         folder = context.work / "toolchain"
@@ -65,10 +70,28 @@ def linux_toolchain(abi: Abi) -> Toolchain:
     return Toolchain(abi, None, step, path, prefix, flags, prepare, {}, cmake)
 
 
-def _releases(abi: Abi, clang: str, lld: str) -> dict[str, str]:
+def _memory(abi: Abi) -> Path:
+    return Home.from_environment().state / "compilers" / f"{abi.name}.json"
+
+
+def _probe(abi: Abi, clang: str, lld: str) -> Any:
+    """The releases, as the latest build found them unless a file that told of them has changed."""
+
     def output(*argv: str) -> str:
         return Runner().run(Command(argv, cwd="/")).text
 
-    probe = ("-xc++", "-include", "cstddef", "-E", "-dM", os.devnull)
-    macros = RELEASE_MACROS.findall(output(clang, f"--target={abi.triple}", *probe))
-    return {"compiler and libraries": digest(macros), "linker": output(lld, "--version").strip()}
+    def statuses(headers: Iterable[str]) -> dict[str, list[int]]:
+        files = map(Path, (*headers, *(str(need.find()) for need in linux_needs(abi))))
+        return {str(file): signature(file.stat()) for file in files if file.exists()}
+
+    known = read_record(_memory(abi))
+    if known and (known["tools"], known["files"]) == ([clang, lld], statuses(known["files"])):
+        return known
+    flags = ("-xc++", "-include", "cstddef", "-E", "-dD", os.devnull)
+    text = output(clang, f"--target={abi.triple}", *flags)
+    releases = {
+        "compiler and libraries": digest(sorted(set(RELEASE_MACROS.findall(text)))),
+        "linker": output(lld, "--version").strip(),
+    }
+    headers = re.findall(r'(?m)^# 1 "(/.*)" 1', text)
+    return {"tools": [clang, lld], "releases": releases, "files": statuses(headers)}

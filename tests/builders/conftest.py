@@ -47,7 +47,7 @@ class Project:
         return sorted((group for group in groups if group != {"main.cpp"}), key=sorted)
 
     def output(self, units):
-        build_units(self.context, self.graph, units)
+        build_units(self.context, self.graph, [units])
         return subprocess.check_output(self.context.work / "program", text=True)
 
     @property

@@ -12,6 +12,11 @@ HAZARDS = {
             namespace nn { int run() { return GetOffset(1, 2u); } }
             int b() { return nn::run(); }""",
     },
+    "a macro that is mentioned only without another": {
+        "a.cpp": '#include "fast.h"\nint a() { return 0; }',
+        "b.cpp": "int b() {\n#ifndef ABSENT\nreturn sizeof(short);\n#endif\n}",
+        "fast.h": ONCE + "#define short long",
+    },
     "a better overload": {
         "a.cpp": "static int pick(int) { return 2; }\nint a() { return pick(0); }",
         "b.cpp": '#include "base.h"\nint b() { return pick(0); }',

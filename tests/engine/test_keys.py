@@ -1,12 +1,14 @@
 import os
+import time
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tasks.engine import files
-from tasks.engine.files import Digests, digest
 from tasks.engine.jobs import default_jobs
 from tasks.engine.step import Command, Step
+from tasks.sources import user_tree
+from tasks.sources.user_tree import UserTree
 
 arguments = st.lists(st.text("ab '\"\\", max_size=3), max_size=3).map(tuple)
 
@@ -17,25 +19,35 @@ def test_keys_differ_exactly_when_commands_do(one, other):
     assert len(keys) == len({one, other})
 
 
-def test_a_tree_is_judged_by_content_alone(tmp_path, monkeypatch):
+def test_a_tree_is_judged_by_content_alone(tmp_path, monkeypatch, home):
     monkeypatch.setattr(files, "SETTLED_NS", 0)
-    tree, digests = tmp_path / "tree", Digests(tmp_path / "memory")
+    monkeypatch.setattr(user_tree, "SETTLED_NS", 0)
+
+    def judged():
+        time.sleep(0.02)  # For the clock of the file system.
+        found = (seen := UserTree(tree, home, ())).digest
+        seen.remember()
+        return found
+
+    tree = tmp_path / "tree"
     (tree / ".git").mkdir(parents=True)
     (tmp_path / "outside").write_text("one")
     (tree / "link").symlink_to(tmp_path / "outside")
     (tree / "loop").symlink_to(".")
     (file := tree / "file").write_text("one")
-    seen = [digest(digests.listing(tree))]
+    seen = [judged()]
     (tree / ".git/index").write_text("x")
     os.utime(file, (1, 1))
-    assert digest(digests.listing(tree)) == seen[0]
+    assert judged() == seen[0]
+    assert (again := UserTree(tree, home, ())).digest == seen[0]
+    assert "files" not in vars(again)
     file.write_text("two")
     os.utime(file, (1, 1))  # The same size and the same time.
-    seen.append(digest(digests.listing(tree)))
+    seen.append(judged())
     (tmp_path / "outside").write_text("three")
-    seen.append(digest(digests.listing(tree)))
+    seen.append(judged())
     file.chmod(0o755)
-    assert len({*seen, digest(digests.listing(tree))}) == 4
+    assert len({*seen, judged()}) == 4
 
 
 def test_jobs_follow_the_limits_of_the_control_group(tmp_path, monkeypatch):

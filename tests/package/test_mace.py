@@ -2,9 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tasks.engine.files import Digests
-
-from ..conftest import STANDINS
+from ..conftest import STANDINS, contents
 from ..recipes.test_acl_build import binary
 from ..standins.ndk import write
 
@@ -27,7 +25,7 @@ def mace(tmp_path):
 
 
 def listing(tree):
-    return Digests(Path("none")).listing(tree)
+    return contents(tree)
 
 
 def test_only_nnlibs_files_change_and_the_old_ones_are_kept(standins, sdk3, mace):

@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 
 from tasks.checks.elf import read_binary
-from tasks.engine.files import Digests, digest, walk
+from tasks.engine.files import digest, walk
+
+from ..conftest import contents
 
 LIB = Path("out/arm64-v8a/acl/lib")
 
@@ -78,9 +80,9 @@ def test_each_file_is_compiled_once_for_both_libraries(own, home, flags, runs):
 
 
 def test_the_users_tree_is_only_read_and_one_edit_compiles_one_unit(own, acl_tree, home):
-    before = Digests(Path("none")).listing(acl_tree)
+    before = contents(acl_tree)
     own()
-    assert Digests(Path("none")).listing(acl_tree) == before
+    assert contents(acl_tree) == before
     source = acl_tree / "src/operators/Softmax.cpp"
     source.write_text(source.read_text().replace("a < 0", "a < 7"))
     again = own("--explain")
@@ -109,9 +111,7 @@ def test_odd_paths_work_and_leave_no_trace_in_the_result(invoke, upstream, monke
     for name in ("plain", "it's a $home é #1"):
         monkeypatch.setenv("NDKILN_HOME", str(tmp_path / name))
         invoke("build.acl", "--build-type", "debug", "--out", f"{name} out")
-        results.add(
-            digest(Digests(Path("none")).listing(tmp_path / f"{name} out/arm64-v8a/acl/lib"))
-        )
+        results.add(digest(contents(tmp_path / f"{name} out/arm64-v8a/acl/lib")))
     assert len(results) == 1
 
 

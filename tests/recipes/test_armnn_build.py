@@ -5,9 +5,9 @@ import subprocess
 from pathlib import Path
 
 from tasks.builders.cmake import wheel
-from tasks.engine.files import Digests, file_digest
+from tasks.engine.files import file_digest
 
-from ..conftest import STANDINS
+from ..conftest import STANDINS, contents
 from .test_acl_build import binary
 from .test_acl_real import needs_debian
 
@@ -64,9 +64,9 @@ def test_the_package_works_from_wherever_it_is_copied(chain, tmp_path):
 def test_one_edit_compiles_one_unit_and_the_tree_is_only_read(chain, tmp_path, home):
     tree = shutil.copytree(STANDINS / "armnn", tmp_path / "mine")
     flags = (*ALONE, "--serializer", "--tools", "--source", f"armnn={tree}")
-    before = Digests(Path("none")).listing(tree)
+    before = contents(tree)
     chain("build.armnn", *flags)
-    assert Digests(Path("none")).listing(tree) == before
+    assert contents(tree) == before
     assert subprocess.run("out/host/armnn/bin/ExecuteNetwork").returncode == 7
     source = tree / "src/Layer.cpp"
     source.write_text(source.read_text().replace("return 3", "return 5"))

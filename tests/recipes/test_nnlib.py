@@ -6,11 +6,10 @@ from pathlib import Path
 import pytest
 
 from tasks.engine.errors import BadRequest
-from tasks.engine.files import Digests
 from tasks.recipes import nnlib
 from tasks.recipes.request import Request
 
-from ..conftest import STANDINS
+from ..conftest import STANDINS, contents
 from ..standins.hexagon import make_sdk3
 from .test_acl_build import binary
 
@@ -69,11 +68,11 @@ def test_objects_in_the_users_tree_are_not_used_and_the_tree_is_only_read(standi
     (stale := tree / "hexagon_Release_dynamic_toolv82_v65/ship").mkdir(parents=True)
     shutil.copy(skel(65), stale)
     shutil.copy(skel(65), stale / "libstale.so")
-    before = Digests(Path("none")).listing(tree)
+    before = contents(tree)
     standins(*flags, "--source", f"nnlib={tree}")
     assert b"tuned-code" in skel(65).read_bytes()
     assert list(skel(65).parent.iterdir()) == [skel(65)]
-    assert Digests(Path("none")).listing(tree) == before
+    assert contents(tree) == before
 
 
 def test_both_controllers_build_with_their_test(standins, sdk3):

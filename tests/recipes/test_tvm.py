@@ -3,10 +3,9 @@
 import shutil
 from pathlib import Path
 
-from tasks.engine.files import Digests
 from tasks.recipes import tvm
 
-from ..conftest import STANDINS
+from ..conftest import STANDINS, contents
 from .test_acl_build import binary
 
 
@@ -33,10 +32,10 @@ def test_each_architecture_gives_all_seven_files(chain, sdk3, sdk4, ndk, tmp_pat
 def test_the_users_tree_is_only_read_and_the_job_limit_holds(chain, sdk4, tmp_path, home):
     tree = shutil.copytree(STANDINS / "tvm", tmp_path / "mine")
     (tree / "config.cmake").write_text('message(FATAL_ERROR "meant for their own build")')
-    before = Digests(Path("none")).listing(tree)
+    before = contents(tree)
     flags = ("build.tvm-hexagon-api", "--gtest", "--source", f"tvm={tree}")
     chain(*flags, "--jobs", "1")
-    assert Digests(Path("none")).listing(tree) == before
+    assert contents(tree) == before
     assert b"run_unit_tests" in Path("out/hexagon-v68/tvm-hexagon-api/lib", tvm.SKEL).read_bytes()
     assert next(home.work.glob("*/work/build/jobs.txt")).read_text().split() == ["1"] * 3
 

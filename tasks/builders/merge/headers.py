@@ -46,21 +46,20 @@ def choose_headers(rules: Rules) -> dict[Candidate, HeaderSet]:
         better = (max(0, headers.saving(user) - saved[user]) for user in headers.users)
         return sum(better) - COST * headers.pieces.bit_count()
 
-    seeds = list(shared)
+    order = [bundles[header] for header in sorted(shared, key=lambda h: -len(users[h]))]
+    seeds, widened = list(shared), list[HeaderSet]()
     while seeds:
         seeds.sort(key=unparsed, reverse=True)
-        order = sorted(shared, key=lambda header: -len(users[header]))
-        trials = [
-            _grow(rules, [bundles[header] for header in (seed, *order)], users[seed], saved)
-            for seed in seeds[:SEEDS]
-        ]
-        best = max(trials, key=gain)
+        trials = [_grow(rules, [bundles[s], *order], users[s], saved) for s in seeds[:SEEDS]]
+        best = max([*trials, *widened], key=gain)
         if gain(best) < LEAST_SAVING:
             break
         for user in best.users:
             if best.saving(user) > saved[user]:
                 chosen[user], saved[user] = best, best.saving(user)
-        del seeds[trials.index(best)]
+        del seeds[trials.index(best) if best in trials else 0]
+        # Most of its users may be able to take more headers than all of them can.
+        widened.append(_grow(rules, [best.includes, *order], best.users, saved))
     return chosen
 
 
@@ -97,6 +96,7 @@ def _grow(
     pieces = 0
     barred = {user: user.shuns | rules.emitting & ~user.piece.closure for user in users}
     worth = dict.fromkeys(users, 0.0)
+    unsaved = {user: user.piece.closure.bit_count() - saved[user] for user in users}
     for bundle in bundles:
         new = union(header.closure for header in bundle) & ~pieces
         if not new or rules.macros.read(bundle, pieces) is None:
@@ -107,7 +107,7 @@ def _grow(
             for user, value in worth.items()
             if not barred[user] & new
         }
-        lost = sum(max(0, worth[user] - saved[user]) for user in worth.keys() - after.keys())
+        lost = sum(unsaved[user] for user in worth.keys() - after.keys())
         won = sum(value - worth[user] for user, value in after.items())
         if not includes or won - lost > COST * size:
             includes, pieces, worth = includes | bundle, pieces | new, after

@@ -1,14 +1,17 @@
 """Whether each file would see the same macros as it did in the survey."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 
 from .survey import Piece, Survey, union
 from .text import RAW_STRING, WORD, code_only
 
 _SETTING = re.compile(rf"{RAW_STRING}|\n#(define|undef) (\w+)(.*)")
 _UNDEFINED = "\n"
+MANY = 0.1
+"""The share of a survey's sources for whose sake it is worth repeating."""
 
 
 class Macros:
@@ -29,6 +32,8 @@ class Macros:
         self._project_names = frozenset(
             name for name, setters in self._setters.items() if union(setters.values()) & project
         )
+        # What stands under #ifndef of one of these, such as NDEBUG, is never read.
+        self._fixed = survey.predefined.difference(*(survey.written(p).sets for p in survey.pieces))
         self._mentions = {piece: self._mentioned_by(piece) for piece in survey.pieces}
         # For each piece: the sets of pieces, none included by it, that set a macro it mentions.
         self._foreign = {
@@ -42,7 +47,8 @@ class Macros:
         }
         headers = (piece for piece in survey.pieces if not piece.is_source)
         self._unguarded = [header for header in headers if not survey.written(header).guarded]
-        self._sensitive = union(piece.bits for piece, sets in self._foreign.items() if sets)
+        self._disturbed = [piece for piece, sets in self._foreign.items() if sets]
+        self._sensitive = union(piece.bits for piece in self._disturbed)
 
     def _add_header(self, header: Piece) -> None:
         first: dict[str, str] = {}
@@ -58,7 +64,7 @@ class Macros:
     def _mentioned_by(self, piece: Piece) -> frozenset[str]:
         """Its words, and the words of the macros that they could expand to."""
         written = self._survey.written(piece)
-        words = written.words
+        words = written.words.union(*(w for name, w in written.unless if name not in self._fixed))
         if piece.system:  # System headers are made to be included in any order.
             return (words | written.sets) & self._project_names
         found, new = set(words), set(words & self._names)
@@ -102,6 +108,25 @@ class Macros:
     def agrees(self, piece: Piece, seen: int) -> bool:
         """Whether the piece, read after the pieces `seen`, meets the macros that it met before."""
         return all(bool(sets & seen) == bool(sets & piece.after) for sets in self._foreign[piece])
+
+    @cached_property
+    def misread(self) -> list[Piece]:
+        """Sources that met other macros in the survey than they do alone."""
+        return [s for s in self._survey.sources if not self.allow(s.includes, [s])]
+
+    def spoilers(self) -> set[Piece]:
+        """The few sources, if any, whose macros make many others misread."""
+        sources, victims = self._survey.sources, Counter[int]()
+        for source in self.misread:
+            read = (piece for piece in self._disturbed if piece.bits & source.closure)
+            met = (sets & p.after for p in read for sets in self._foreign[p])
+            victims.update({setters for setters in met if setters and not setters & source.closure})
+        found: set[Piece] = set()
+        for setters, count in victims.items():
+            carriers = [source for source in sources if source.closure & setters]
+            if count >= max(len(sources) * MANY, 3 * len(carriers)):
+                found.update(carriers)
+        return found
 
     def allow(self, headers: Iterable[Piece], sources: Iterable[Piece], before: int = 0) -> bool:
         seen = self.read(headers, before)

@@ -9,15 +9,21 @@ from ...engine.files import digest
 from ..graph import GENERATED, Compile, Graph, Link, Precompiled, Unit
 from .baggage import baggage, folder_of
 from .headers import HeaderSet, choose_headers
+from .macros import Macros
 from .rules import Candidate, Rules
 from .survey import FLAGS, Survey, survey_text, written
 
 # These bound a compiler's memory, the wait for the last unit, and the rebuild after one edit.
 MAX_FILES = 24
-MAX_SURVEYS = 3
+MAX_SURVEYS = 4
 
 
 def plan_units(context: Context, graph: Graph) -> list[Unit]:
+    return [unit for batch in plan_batches(context, graph, set()) for unit in batch]
+
+
+def plan_batches(context: Context, graph: Graph, headers: set[str]) -> Iterator[list[Unit]]:
+    """Each is yielded as soon as it is known. `headers` gains those that the units rest on."""
     consumers: dict[str, list[Link]] = defaultdict(list)
     for link in graph.links:
         for name in link.inputs:
@@ -30,20 +36,40 @@ def plan_units(context: Context, graph: Graph) -> list[Unit]:
     for compilation in graph.compiles:
         if _may_be_included(context, compilation):
             by_flags[compilation.compiler].setdefault(compilation.source, compilation)
-    units: list[Unit] = []
-    for pending in by_flags.values():
-        for _ in range(MAX_SURVEYS):
-            if len(pending) < 2 or not (survey := _survey(context, graph, list(pending.values()))):
-                break
-            with context.shared.budget:
-                context.progress("grouping files")
-                rules = Rules(survey)
-                compiles = dict(zip(survey.sources, pending.values(), strict=True))
-                members = {candidate: compiles[candidate.piece] for candidate in rules.candidates}
-                units += _units(rules, members, consumers, archive_folders)
-            pending = {compiles[piece].source: compiles[piece] for piece in rules.misread}
-    placed = {member for unit in units for member in unit.members}
-    return [*(Unit((c,)) for c in graph.compiles if c not in placed), *units]
+    groups = [[*group.values()] for group in by_flags.values() if len(group) > 1]
+    surveyed = {compilation for group in groups for compilation in group}
+    yield [Unit((c,)) for c in graph.compiles if c not in surveyed]
+    # The largest group is likely to have the longest units, which must not start last.
+    for group in sorted(groups, key=len, reverse=True):
+        yield from _batches(context, graph, group, consumers, archive_folders, headers)
+
+
+def _batches(
+    context: Context,
+    graph: Graph,
+    pending: list[Compile],
+    consumers: Mapping[str, list[Link]],
+    archive_folders: Mapping[str, set[str]],
+    headers: set[str],
+) -> Iterator[list[Unit]]:
+    """What a survey misreads goes into the next."""
+    waiting: list[Compile] = []
+    for _ in range(MAX_SURVEYS):
+        if len(pending) < 2 or not (survey := _survey(context, graph, pending)):
+            break
+        with context.shared.budget:
+            compiles, macros = dict(zip(survey.sources, pending, strict=True)), Macros(survey)
+            if spoilers := macros.spoilers():
+                waiting += (compiles[piece] for piece in survey.sources if piece in spoilers)
+                pending = [compiles[piece] for piece in survey.sources if piece not in spoilers]
+                continue
+            rules = Rules(survey, macros)
+            headers.update(header.path for piece in survey.pieces for header in piece.includes)
+            yield [Unit((compiles[piece],)) for piece in rules.alone]
+            members = {candidate: compiles[candidate.piece] for candidate in rules.candidates}
+            yield list(_units(rules, members, consumers, archive_folders))
+        pending, waiting = [*map(compiles.__getitem__, macros.misread), *waiting], []
+    yield [Unit((compilation,)) for compilation in (*pending, *waiting)]
 
 
 def _may_be_included(context: Context, compilation: Compile) -> bool:
@@ -62,7 +88,6 @@ def _may_be_included(context: Context, compilation: Compile) -> bool:
 
 
 def _survey(context: Context, graph: Graph, compiles: Sequence[Compile]) -> Survey | None:
-    context.progress("reading the sources")
     sources = [compilation.source for compilation in compiles]
     name = f"{GENERATED}/survey-{digest(compiles[0].compiler)[:8]}.cpp"
     (context.work / GENERATED).mkdir(exist_ok=True)
@@ -108,7 +133,8 @@ def _units(
         if header_set := headers.get(group[0]):
             precompiled = Precompiled(members[0].compiler, tuple(header_set.includes.values()))
         cost = sum(len(member.piece.text) for member in group)
-        yield Unit(members, tuple(includes), precompiled, cost)
+        adding = any(m.piece.closure & ~m.piece.bits & rules.emitting for m in group)
+        yield Unit(members, tuple(includes), precompiled, cost, adding)
 
 
 def _fits(rules: Rules, group: list[Candidate], new: Candidate, headers: HeaderSet | None) -> bool:

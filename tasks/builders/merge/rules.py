@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from .facts import Facts, read_facts
 from .macros import Macros
@@ -23,8 +24,8 @@ class Candidate:
 
 
 class Rules:
-    def __init__(self, survey: Survey) -> None:
-        self.macros = Macros(survey)
+    def __init__(self, survey: Survey, macros: Macros) -> None:
+        self.macros = macros
         self.facts = {piece: read_facts(piece.text, piece.system) for piece in survey.pieces}
         project = {piece: fact for piece, fact in self.facts.items() if not piece.system}
         self.emitting = union(p.bits for p, fact in project.items() if _emits(fact))
@@ -46,18 +47,19 @@ class Rules:
         self._repeated = union(p.bits for p in project if p.times_read > 1) & self._unguarded
         self.nameable = [p for p in project if not p.is_source and self._may_be_named(p)]
         """The project's headers that other text than their includers' may include."""
-        self.misread: list[Piece] = []
-        """Sources that met other macros in the survey than they do alone."""
-        sound = []
-        for source in survey.sources:
-            if not self.macros.allow(source.includes, [source]):
-                self.misread.append(source)
-            elif not self._must_be_alone(source):
-                sound.append(source)
-        self.candidates = [self._candidate(survey, source) for source in sound]
-        for threat in Names(self.facts, sound).threats():
+        misread = set(macros.misread)
+        read = [source for source in survey.sources if source not in misread]
+        self.alone = list(filter(self._must_be_alone, read))
+        self._survey, self._sound = survey, [s for s in read if s not in self.alone]
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        """The sources that were read as they are alone, and that may meet other text."""
+        found = [self._candidate(self._survey, source) for source in self._sound]
+        for threat in Names(self.facts, self._sound).threats():
             for number in _members(threat.sources):
-                self.candidates[number].shuns |= threat.pieces
+                found[number].shuns |= threat.pieces
+        return found
 
     def _is_textual(self, piece: Piece) -> bool:
         """Whether its meaning, or that of a file it includes, depends on where it is included."""

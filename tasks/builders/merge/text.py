@@ -18,6 +18,9 @@ _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w+)[ \t]*(.*)", re.MULTILINE)
 _GUARD = re.compile(r"#\s*(?:ifndef|if\s*!\s*defined)[\s(]*(\w+)[\s)]*#\s*define\s+\1\b")
 _FIRST_CODE = re.compile(r"^[ \t]*+[^#\s]", re.MULTILINE)
 _DEFINITION = re.compile(r"#[ \t]*define\b.*")
+_UNLESS = re.compile(
+    r"^[ \t]*#[ \t]*ifndef[ \t]+(\w+)\s*\n((?:(?!\s*#\s*(?:if|el|end)).*\n)*)", re.M
+)
 _POSITIONAL = re.compile(r"__(?:BASE_FILE|INCLUDE_LEVEL)__")
 
 
@@ -31,7 +34,9 @@ class Written:
     """A file as it was written, with all branches of its conditionals."""
 
     words: frozenset[str]
-    """Without its macro definitions, which count where they are used."""
+    """Without its macro definitions, which count where they are used, and without `unless`."""
+    unless: tuple[tuple[str, frozenset[str]], ...]
+    """The macro of each #ifndef, and the words from there to the next conditional directive."""
     sets: frozenset[str]
     """The macros that it defines or undefines."""
     guarded: bool
@@ -56,8 +61,11 @@ def read_written(text: str) -> Written:
             configures |= changed
     first_code = _FIRST_CODE.search(code)
     guarded = once or bool(_GUARD.search(code, 0, first_code.start() if first_code else len(code)))
-    words = frozenset(WORD.findall(_DEFINITION.sub("", code)))
-    return Written(words, frozenset(sets), guarded, configures, bool(_POSITIONAL.search(code)))
+    parts = _UNLESS.split(_DEFINITION.sub("", code))
+    words = frozenset(WORD.findall(" ".join(parts[::3] + parts[1::3])))
+    unless = tuple(zip(parts[1::3], (frozenset(WORD.findall(t)) for t in parts[2::3]), strict=True))
+    positional = bool(_POSITIONAL.search(code))
+    return Written(words, unless, frozenset(sets), guarded, configures, positional)
 
 
 def is_harmless_pragma(pragma: str) -> bool:
