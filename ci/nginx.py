@@ -23,7 +23,8 @@ http {{
     client_max_body_size 0;
     dav_methods PUT;
     create_full_put_path on;
-    if ($http_authorization != "Bearer {token}") {{ return 401; }}
+    {guard}
+    sendfile on;
     location /broken/ {{ return 500; }}
     location /slow/ {{ limit_rate 1; alias served/; }}
   }}
@@ -32,14 +33,15 @@ http {{
 
 
 @contextmanager
-def nginx(programs: Path, folder: Path) -> Iterator[str]:
+def nginx(programs: Path, folder: Path, public: bool = False) -> Iterator[str]:
     """Yield its URL. It serves `folder`/served, fails below /broken and crawls below /slow."""
     (folder / "served").mkdir(parents=True)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     temporary = " ".join(f"{kind}_temp_path temporary;" for kind in kinds)
-    text = CONFIGURATION.format(port=port, token=TOKEN, temporary=temporary)
+    guard = "" if public else f'if ($http_authorization != "Bearer {TOKEN}") {{ return 401; }}'
+    text = CONFIGURATION.format(port=port, guard=guard, temporary=temporary)
     (folder / "nginx.conf").write_text("user root;\n" * (not os.geteuid()) + text)
     argv = [programs / "usr/sbin/nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
     with subprocess.Popen(list(map(str, argv))) as server:

@@ -15,14 +15,12 @@ from tasks.engine.home import Home
 from tasks.recipes.request import flag, split_commas
 
 from ..program import run_task
-from . import acl, chain, deployment, shared
+from . import acl, chain, deployment, download, planning, shared, tree
 from .timing import Bench
 
 BENCHMARKS = {
-    "acl": acl.bench,
-    "chain": chain.bench,
-    "deployment": deployment.bench,
-    "shared": shared.bench,
+    module.__name__.rpartition(".")[2]: module.bench
+    for module in (acl, chain, deployment, download, planning, shared, tree)
 }
 
 

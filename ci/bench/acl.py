@@ -1,6 +1,8 @@
 """Times cold builds of the real ACL side by side, and checks that their libraries agree."""
 
 import resource
+import shutil
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +12,7 @@ from elftools.elf.sections import SymbolTableSection
 from tasks.builders.native import NativeBuild
 from tasks.checks.contents import Search
 from tasks.engine.errors import Failed
-from tasks.engine.step import Step
+from tasks.engine.step import Command, Step
 from tasks.recipes import acl
 from tasks.recipes.acl_options import AclOptions
 
@@ -19,6 +21,13 @@ from .guide import Guide
 from .timing import REQUEST, Bench
 
 LIBRARIES = ("libarm_compute-static.a", "libarm_compute.so")
+EDITED = (
+    "src/runtime/NEON/functions/NEActivationLayer.cpp",
+    "src/runtime/NEON/functions/NEActivationLayer.cpp",
+    "src/cpu/kernels/CpuSoftmaxKernel.cpp",
+    "src/gpu/cl/kernels/ClPool2dKernel.cpp",
+    "src/core/TensorInfo.cpp",
+)
 SIZE_TOLERANCE = 0.05
 
 
@@ -32,7 +41,20 @@ def bench(timed: Bench) -> None:
     timed.time("ndkiln --plain", [timed.invoke("build.acl", "--plain")])
     _compare(timed, default, plain)
     if timed.guide:
-        timed.time("the guide's scons", Guide(timed.run, sources).acl().commands)
+        scons = (guide := Guide(timed.run, sources)).acl().commands
+        timed.time("the guide's scons", scons)
+        _edits(timed, guide.folder / "acl", scons)
+
+
+def _edits(timed: Bench, theirs: Path, scons: Sequence[Command]) -> None:
+    ours = shutil.copytree(timed.run.store.result(REQUEST.step("acl")), theirs.with_name("own"))
+    timed.measure(build := timed.invoke("build.acl", "--source", f"acl={ours}"))
+    for number, name in enumerate(EDITED):
+        for tree in (ours, theirs):
+            with (tree / name).open("a") as file:
+                file.write(f"int edit_{number}() {{ return {number}; }}\n")
+        timed.time(f"edit {number + 1}, {Path(name).name}", [build])
+        timed.time(f"edit {number + 1}, scons", scons)
 
 
 def _compare(timed: Bench, default: Step, plain: Step) -> None:

@@ -3,7 +3,7 @@
 import resource
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -54,6 +54,18 @@ class Bench:
     def time(self, name: str, commands: Iterable[Command]) -> None:
         self.record(name, sum(map(self.measure, commands), Timing()))
 
+    def repeat(
+        self, work: Mapping[str, Sequence[Command]], rounds: int = 9, before: Command | None = None
+    ) -> None:
+        """Take turns, and record each one's median. `before` is not timed."""
+        taken: dict[str, list[Timing]] = {name: [] for name in work}
+        for name in [*work] * rounds:
+            if before:
+                self.measure(before)
+            taken[name].append(sum(map(self.measure, work[name]), Timing()))
+        for name, timings in taken.items():
+            self.record(name, sorted(timings, key=lambda timing: timing.seconds)[rounds // 2])
+
     def record(self, name: str, timing: Timing) -> None:
         self.timings[name] = timing
         self.figures.setdefault("timings", {})[name] = vars(timing)
@@ -62,19 +74,21 @@ class Bench:
         def cpu() -> float:
             return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
-        self.run.reporter.say(f"Timing: {command}")
         start, cpu_before = time.monotonic(), cpu()
         result = self.run.runner.run(command, NETWORK)
         if result.status:
             raise Failed(f"{command} failed:\n{result.first_error}")
         timing = Timing(time.monotonic() - start, cpu() - cpu_before)
-        self.run.reporter.say(f"It took {timing.seconds:.1f} s, {timing.cpu_seconds:.1f} s of CPU.")
+        if timing.seconds > 10:
+            self.run.reporter.say(
+                f"{timing.seconds:.1f} s, {timing.cpu_seconds:.1f} s of CPU: {command}"
+            )
         return timing
 
     def table(self) -> str:
         ours = next(iter(self.timings.values()), Timing()).seconds
         rows = [
-            (name, f"{t.seconds:.2f}", f"{t.cpu_seconds:.1f}", f"{t.seconds / ours:.2f}")
+            (name, f"{t.seconds:.3f}", f"{t.cpu_seconds:.1f}", f"{t.seconds / ours:.2f}")
             for name, t in self.timings.items()
         ]
         others = [(name, str(value)) for name, value in self.figures.items() if name != "timings"]

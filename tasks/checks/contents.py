@@ -9,7 +9,7 @@ from typing import IO
 
 from ..engine.errors import BadRequest
 from ..engine.files import walk
-from ..sources.unpack import DAMAGE, members
+from ..sources.members import DAMAGE, members
 
 ELF, AR, THIN_AR, ZIP = b"\x7fELF", b"!<arch>\n", b"!<thin>\n", b"PK\x03\x04"
 TAR_SUFFIXES = (".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")

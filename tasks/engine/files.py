@@ -20,8 +20,11 @@ def digest(value: object) -> str:
 
 
 def file_digest(path: str | Path) -> str:
-    with Path(path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    sha256 = hashlib.sha256()  # hashlib.file_digest clears a large buffer for every small file.
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        while chunk := file.read(2**17):
+            sha256.update(chunk)
+    return sha256.hexdigest()
 
 
 def user_path(text: str) -> Path:

@@ -5,6 +5,7 @@ An entry is a folder with the result in `files/` and its record in `entry.json`.
 
 import os
 import stat
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
@@ -45,6 +46,16 @@ def describe(path: str) -> dict[str, Any]:
         "mtime": status.st_mtime_ns,
         "mode": stat.S_IMODE(status.st_mode),
     }
+
+
+def describe_all(folder: Path) -> Listing:
+    """Hashing frees the interpreter, which pays for threads only with large files."""
+    paths = dict(walk(folder))
+    large = (name for name, e in paths.items() if e.stat(follow_symlinks=False).st_size > 2**18)
+    with ThreadPoolExecutor(2) as pool:
+        started = {name: pool.submit(describe, paths[name].path) for name in large}
+        small = {name: describe(e.path) for name, e in paths.items() if name not in started}
+    return {name: small.get(name) or started[name].result() for name in paths}
 
 
 def matches(path: str, expected: dict[str, Any]) -> bool:
@@ -125,7 +136,7 @@ class Store:
 
     def commit(self, step: Step, notes: list[str]) -> Entry:
         draft = self.draft(step)
-        files = {name: describe(found.path) for name, found in walk(draft)}
+        files = describe_all(draft)
         entry = Entry(step.name, step.abi, step.key, step.facts, step.shareable, notes, files)
         write_json(draft.parent / RECORD, {"format": FORMAT, **asdict(entry)})
         remove(self._entry(step))  # What is still there is damaged.

@@ -83,7 +83,9 @@ def fetch_tree(context: Context, pin: Pin) -> None:
     else:
         scratch = context.work / "unpacked"
         remove(scratch)
-        top = unpack(fetched, scratch, partial(context.progress, "unpacking", unit="B"))
+        top = unpack(
+            fetched, scratch, partial(context.progress, "unpacking", unit="B"), context.shared.jobs
+        )
         top.replace(context.out)
     if pin.wheel:
         wheel.surface_licences(context.out)

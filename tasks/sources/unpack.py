@@ -1,105 +1,90 @@
 """Unpacks zip and tar archives, with links and modes, and never outside the target folder."""
 
-import lzma
 import os
 import shutil
-import stat
-import tarfile
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import IO, Literal
 
 from ..engine.errors import Failed
 from ..engine.files import is_inside
+from .members import DAMAGE, Member, is_zip, members
 
 MAX_BYTES = 16 * 2**30
 MAX_ENTRIES = 500_000
-MAX_LINK_BYTES = 4096
-DAMAGE = (zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error, lzma.LZMAError)
+MAX_READERS = 4
 CLASHES = (FileExistsError, FileNotFoundError, IsADirectoryError, NotADirectoryError)
 
 
-@dataclass(frozen=True)
-class Member:
-    name: str
-    kind: Literal["file", "folder", "symlink", "hardlink", "special"]
-    mode: int
-    size: int = 0
-    link: str = ""
-    data: IO[bytes] | None = None
-    """Readable until the next member is asked for."""
-    offset: int | None = None
-    """Where its data begins, if a zip holds it uncompressed."""
-
-
-def members(archive: IO[bytes]) -> Iterator[Member]:
-    is_zip = archive.read(2) == b"PK"
-    archive.seek(0)
-    return _zip_members(archive) if is_zip else _tar_members(archive)
-
-
-def _zip_members(archive: IO[bytes]) -> Iterator[Member]:
-    with zipfile.ZipFile(archive) as zip_file:
-        for info in zip_file.infolist():
-            mode = info.external_attr >> 16
-            if info.is_dir():
-                yield Member(info.filename, "folder", mode)
-                continue
-            try:
-                data = zip_file.open(info)
-            except RuntimeError as error:  # Encrypted, or compressed in a way that Python lacks.
-                raise zipfile.BadZipFile(str(error)) from error
-            with data:
-                if stat.S_ISLNK(mode):
-                    link = os.fsdecode(data.read(MAX_LINK_BYTES))
-                    yield Member(info.filename, "symlink", mode, link=link)
-                else:
-                    # Opening a member leaves the archive just past that member's header.
-                    offset = archive.tell() if info.compress_type == zipfile.ZIP_STORED else None
-                    yield Member(info.filename, "file", mode, info.file_size, "", data, offset)
-
-
-def _tar_members(archive: IO[bytes]) -> Iterator[Member]:
-    with tarfile.open(fileobj=archive) as tar_file:
-        for info in tar_file:
-            if info.isfile():
-                data = tar_file.extractfile(info)
-                yield Member(info.name, "file", info.mode, info.size, data=data)
-            elif info.issym() or info.islnk():
-                kind: Literal["symlink", "hardlink"] = "symlink" if info.issym() else "hardlink"
-                yield Member(info.name, kind, info.mode, link=info.linkname)
-            else:
-                yield Member(info.name, "folder" if info.isdir() else "special", info.mode)
-
-
-def unpack(archive: Path, folder: Path, progress: Callable[[int, int], None]) -> Path:
+def unpack(archive: Path, folder: Path, progress: Callable[[int], None], jobs: int = 1) -> Path:
     """Unpack into the new `folder`. Return the archive's single top folder, or else `folder`."""
     folder.mkdir()
-    links: list[tuple[Path, str]] = []
-    size, archive_size = 0, archive.stat().st_size
+    with archive.open("rb") as file:
+        readers = min(jobs, MAX_READERS) if is_zip(file) else 1
+    work = _Unpacking(archive, folder, progress)
     try:
-        with archive.open("rb") as file:
-            for count, member in enumerate(members(file), 1):
-                size += member.size
-                if size > MAX_BYTES or count > MAX_ENTRIES:
-                    raise Failed(f"it is past the limit of 16 GiB or {MAX_ENTRIES:,} entries")
-                path = _inside(folder, member.name)
-                if member.kind == "symlink":
-                    links.append((path, member.link))
-                else:
-                    _write(member, path, folder)
-                progress(file.tell(), archive_size)
-        _link(links, folder)
+        with ThreadPoolExecutor(readers) as pool:
+            list(pool.map(work.read, range(readers)))
+        _link(work.links, folder)
         match list(folder.iterdir()):
             case [top] if top.is_dir() and not top.is_symlink():
                 folder = top
-        _check_links(links, folder)
+        _check_links(work.links, folder)
     except (*DAMAGE, *CLASHES, Failed) as error:
         raise Failed(f"Cannot unpack {archive}: {error}.") from error
     return folder
+
+
+class _Unpacking:
+    """Each reader goes through the whole archive, and takes the names that it reaches first."""
+
+    def __init__(self, archive: Path, folder: Path, progress: Callable[[int], None]) -> None:
+        self._archive, self._folder, self._progress = archive, folder, progress
+        self.links: list[tuple[Path, str]] = []
+        self._readers: dict[str, int] = {}
+        self._made: set[Path] = set()
+        self._size = self._count = 0
+        self._lock, self._has_failed = threading.Lock(), False
+
+    def read(self, reader: int) -> None:
+        def is_mine(name: str) -> bool:
+            # One reader has all that could be the same file, so that the last of them stays.
+            first = self._readers.setdefault(os.path.normpath(name).casefold(), reader)
+            return first == reader and not self._has_failed
+
+        try:
+            with self._archive.open("rb") as file:
+                for member in members(file, is_mine):
+                    self._count_in(member)
+                    self._write(member, _inside(self._folder, member.name))
+        except BaseException:
+            self._has_failed = True
+            raise
+
+    def _count_in(self, member: Member) -> None:
+        with self._lock:
+            self._size, self._count = self._size + member.size, self._count + 1
+            if self._size > MAX_BYTES or self._count > MAX_ENTRIES:
+                raise Failed(f"it is past the limit of 16 GiB or {MAX_ENTRIES:,} entries")
+            self._progress(self._size)
+
+    def _write(self, member: Member, path: Path) -> None:
+        if (parent := path if member.kind == "folder" else path.parent) not in self._made:
+            parent.mkdir(parents=True, exist_ok=True)
+            self._made.add(parent)
+        if member.data:
+            with path.open("wb", buffering=2**12) as file:
+                shutil.copyfileobj(member.data, file, 2**18)
+                # The owner can always read and write, nobody else can write, and set-id bits go.
+                os.fchmod(file.fileno(), (member.mode & 0o755 or 0o644) | 0o600)
+        elif member.kind == "symlink":
+            self.links.append((path, member.link))
+        elif member.kind == "hardlink":
+            self._count_in(Member("", "file", 0, _inside(self._folder, member.link).stat().st_size))
+            shutil.copy(_inside(self._folder, member.link), path)
+        elif member.kind == "special":
+            raise Failed(f"{member.name!r} is a device or a pipe")
 
 
 def _inside(folder: Path, name: str) -> Path:
@@ -108,23 +93,8 @@ def _inside(folder: Path, name: str) -> Path:
     return folder / name
 
 
-def _write(member: Member, path: Path, folder: Path) -> None:
-    (path if member.kind == "folder" else path.parent).mkdir(parents=True, exist_ok=True)
-    if member.data:
-        with path.open("wb") as file:
-            shutil.copyfileobj(member.data, file, 2**20)
-        # The owner can always read and write. Nobody else can write, and set-id bits are dropped.
-        path.chmod((member.mode & 0o755 or 0o644) | 0o600)
-    elif member.kind == "hardlink":
-        shutil.copy(_inside(folder, member.link), path)
-    elif member.kind == "special":
-        raise Failed(f"{member.name!r} is a device or a pipe")
-
-
 def _link(links: list[tuple[Path, str]], folder: Path) -> None:
     """Links come last, and after all of their folders, so nothing is written through one."""
-    for path, _ in links:
-        path.parent.mkdir(parents=True, exist_ok=True)
     for path, target in links:
         if path.is_symlink() or path.exists():
             raise Failed(f"{str(path.relative_to(folder))!r} is both a link and something else")

@@ -36,7 +36,7 @@ def make_zip(path, entries):
 
 def unpacked(folder, make, entries):
     make(folder / "archive", entries)
-    return unpack(folder / "archive", folder / "into", lambda *_: None)
+    return unpack(folder / "archive", folder / "into", lambda _: None, jobs=2)
 
 
 LINK = stat.S_IFLNK | 0o777
@@ -88,7 +88,20 @@ def test_an_archive_past_the_limit_is_refused(tmp_path, make, monkeypatch):
     monkeypatch.setattr(module, "MAX_BYTES", 10)
     with pytest.raises(Failed, match="past the limit"):
         unpacked(tmp_path, make, [("a", 0o644, "123456"), ("b", 0o644, "123456")])
-    assert not (tmp_path / "into/b").exists()
+    assert len(list((tmp_path / "into").iterdir())) == 1
+
+
+def test_hard_links_count_towards_the_limit(tmp_path, monkeypatch):
+    def make(path, entries):
+        with tarfile.open(path, "w") as archive:
+            (tmp_path / "a").write_text("123456")
+            (tmp_path / "b").hardlink_to(tmp_path / "a")
+            for name in "ab":
+                archive.add(tmp_path / name, name)
+
+    monkeypatch.setattr(module, "MAX_BYTES", 10)
+    with pytest.raises(Failed, match="past the limit"):
+        unpacked(tmp_path, make, [])
 
 
 def test_what_is_no_archive_is_named(tmp_path):

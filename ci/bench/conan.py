@@ -1,0 +1,36 @@
+"""Conan with nothing to do, on a graph of the same shape as a plan's."""
+
+import sys
+from collections.abc import Sequence
+
+from tasks.engine.step import Command, Step
+
+from .timing import Bench
+
+RECIPE = """\
+from conan import ConanFile
+
+class Recipe(ConanFile):
+    name, version = {name!r}, "1"
+    settings = "os", "arch", "compiler", "build_type"
+    requires = {needs!r}
+"""
+
+
+def conan_install(timed: Bench, steps: Sequence[Step]) -> Command:
+    """Its packages are empty, and it has no generator and no remote. All of that favours it."""
+    (folder := timed.run.home.root / "conan").mkdir()
+
+    def command(program: str, *arguments: str) -> Command:
+        argv = (str(folder / "python/bin" / program), *arguments)
+        return Command(argv, str(folder), {"CONAN_HOME": str(folder / "home")})
+
+    timed.measure(Command((sys.executable, "-m", "venv", "python"), str(folder)))
+    timed.measure(command("pip", "install", "conan"))
+    timed.figures["Conan"] = timed.run.runner.run(command("conan", "--version")).text.split()[-1]
+    timed.measure(command("conan", "profile", "detect"))
+    for step in (step for step in steps if step.outputs):
+        needs = [f"{need.stem}/1" for need in step.needs if need.outputs]
+        (folder / "conanfile.py").write_text(RECIPE.format(name=step.stem, needs=needs))
+        timed.measure(command("conan", "create", ".", "--no-remote"))
+    return command("conan", "install", f"--requires={steps[-1].stem}/1", "--no-remote")
