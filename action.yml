@@ -6,7 +6,7 @@ inputs:
     description: A task with its flags
     required: true
   out:
-    description: A folder for the results alone
+    description: The folder for the results
     default: ndkiln-out
 runs:
   using: composite
@@ -27,23 +27,30 @@ runs:
       id: plan
       env:
         COMMAND: ${{ inputs.command }}
-        OUT: ${{ inputs.out }}
-      run: xargs sh -c '"$0" "$@" --out "$OUT" --dry-run --json' "$RUNNER_TEMP/ndkiln/bin"/ndkiln <<< "$COMMAND" | "$RUNNER_TEMP/ndkiln/bin"/python -c 'import json, sys; print("key=" + json.load(sys.stdin)["key"])' >> "$GITHUB_OUTPUT"
+      run: xargs sh -c '"$0" "$@" --dry-run --json' "$RUNNER_TEMP/ndkiln/bin"/ndkiln <<< "$COMMAND" | "$RUNNER_TEMP/ndkiln/bin"/python -c 'import json, sys; print("key=" + json.load(sys.stdin)["key"])' >> "$GITHUB_OUTPUT"
       shell: bash
     - id: cache
       uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
-        path: ${{ inputs.out }}
+        path: ${{ format('{0}/ndkiln-{1}', runner.temp, steps.plan.outputs.key) }}
         key: ${{ format('ndkiln-out-{0}', steps.plan.outputs.key) }}
     - name: Build
       if: steps.cache.outputs.cache-hit != 'true'
       env:
         COMMAND: ${{ inputs.command }}
-        OUT: ${{ inputs.out }}
-      run: xargs sh -c '"$0" "$@" --out "$OUT"' "$RUNNER_TEMP/ndkiln/bin"/ndkiln <<< "$COMMAND"
+        OWN: ${{ format('{0}/ndkiln-{1}', runner.temp, steps.plan.outputs.key) }}
+      run: xargs sh -c '"$0" "$@" --out "$OWN"' "$RUNNER_TEMP/ndkiln/bin"/ndkiln <<< "$COMMAND"
       shell: bash
     - if: github.event_name != 'pull_request' && steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
-        path: ${{ inputs.out }}
+        path: ${{ format('{0}/ndkiln-{1}', runner.temp, steps.plan.outputs.key) }}
         key: ${{ format('ndkiln-out-{0}', steps.plan.outputs.key) }}
+    - name: Copy
+      env:
+        OWN: ${{ format('{0}/ndkiln-{1}', runner.temp, steps.plan.outputs.key) }}
+        OUT: ${{ inputs.out }}
+      run: |
+        mkdir -p -- "$OUT"
+        cp -a -- "$OWN/." "$OUT"
+      shell: bash

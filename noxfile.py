@@ -38,11 +38,16 @@ def add_matrix(name: str) -> None:
             task = (f"matrix.{name}", "--json", "--cell", ids, *session.posargs)
             argv, codes = (sys.executable, "-m", "invoke", *task), range(4)
             report = session.run(*argv, silent=True, stderr=None, success_codes=codes, log=False)
-            print(report if "--json" in session.posargs else "", end="")
-            results.update((c["id"], c) for c in json.loads(str(report) or "{}").get("cells", ()))
-        result = results.get(cell, {"status": "failed", "cause": "it was not run"})
-        if result["status"] == "failed":
-            session.error(result["cause"])
+            is_json = str(report).startswith("{")  # It is not after --help.
+            print("" if is_json and "--json" not in session.posargs else report, end="")
+            found = json.loads(str(report)).get("cells", ()) if is_json else ()
+            results.update((result["id"], result) for result in found)
+        if not results:
+            session.error("nothing was built")
+        if cell not in results:
+            session.skip("the arguments leave it out")
+        if results[cell]["status"] == "failed":
+            session.error(results[cell]["cause"])
 
     body.__doc__ = f"Build a cell of the {name} matrix."
     each = nox.parametrize("cell", [nox.param(c.id, id=c.id, tags=c.tags) for c in cells])

@@ -1,5 +1,6 @@
 """The `build` tasks."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,12 +32,19 @@ def build(
             execute(run, forecast(run, [source]))  # If this fails, the build will say why.
         return folder if (folder := run.store.result(source)).exists() else None
 
-    warnings = [f"This build does not use --source {n}." for n in request.unused_trees(goals)]
-    warnings += recipe.warnings(request, own, tree_of) if recipe.warnings else ()
+    warn(report, run, unused_trees(request, goals))
+    warn(report, run, recipe.warnings(request, own, tree_of) if recipe.warnings else ())
+    return run_plan(report, run, goals, flags, request.out_folder)
+
+
+def unused_trees(request: Request, goals: Sequence[Step]) -> list[str]:
+    return [f"This build does not use --source {name}." for name in request.unused_trees(goals)]
+
+
+def warn(report: dict[str, Any], run: Run, warnings: Iterable[str]) -> None:
     for warning in warnings:
         run.reporter.say(f"Warning: {warning}")
         report.setdefault("warnings", []).append(warning)
-    return run_plan(report, run, goals, flags, request.out_folder)
 
 
 def build_task(name: str, recipe: Recipe[Options]) -> Task[Any]:

@@ -28,7 +28,8 @@ class Limit:
     @property
     def bytes(self) -> float:
         text = (self.max_size or "").strip().lower()
-        if not (found := re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) *(?:([kmgt])(i?))?b?", text)):
+        found = re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) *(?:([kmgt])(i?))?b?", text)
+        if not found or (text == found[1] and float(text)):  # A forgotten GB would remove it all.
             raise BadRequest(f"--max-size takes a size such as 20GB, not {self.max_size or ''!r}.")
         return float(found[1]) * (1024.0 if found[3] else 1000.0) ** PREFIXES.index(found[2] or "")
 

@@ -16,11 +16,12 @@ from ..engine.scheduler import Outcome
 from ..engine.step import Step, in_order
 from ..recipes.acl_options import AclOptions
 from ..recipes.armnn_options import ArmnnOptions
-from ..recipes.jar import JarOptions
+from ..recipes.jar import INSTALL, JarOptions
 from ..recipes.matrix import Cell, cells_of
 from ..recipes.nnlib import SkelOptions
 from ..recipes.request import Request, flag, given_flags, split_commas
 from ..recipes.tvm import TvmOptions
+from .build import unused_trees, warn
 from .flags import task
 from .running import RunFlags, attempt_plan, raise_failures, views_in
 from .summary import columns
@@ -73,7 +74,7 @@ def matrix_task(name: str) -> Task[Any]:
                 plans[cell.id] = goals
             except KilnError as error:
                 errors[cell.id] = error
-        outcomes = _run(report, run, flags, choice, plans, request.out_folder)
+        outcomes = _run(report, run, flags, choice, plans, request)
         _conclude(report, run, cells, plans, outcomes, errors)
 
     doc = f"Build the cells of matrices.{name} in versions.toml, as one plan."
@@ -86,16 +87,21 @@ def _run(
     flags: RunFlags,
     choice: Choice,
     plans: Mapping[str, Sequence[Step]],
-    out: Path,
+    request: Request,
 ) -> dict[str, Outcome]:
     if choice.take:
         run.share(choice.take)
     kept = run.share(choice.give) if choice.give else None
     goals = [goal for plan in plans.values() for goal in plan]
-    views = [view for name, plan in plans.items() for view in views_in(out / name, plan)]
+    if len({goal.key for goal in goals if goal.name == INSTALL}) > 1:
+        raise BadRequest("Several cells would --install a jar under one name. Choose one --cell.")
+    warn(report, run, unused_trees(request, goals))
+    views = [
+        view for name, plan in plans.items() for view in views_in(request.out_folder / name, plan)
+    ]
     outcomes = {o.step.key: o for o in attempt_plan(report, run, goals, flags, views)}
     if kept and not run.dry:
-        kept.give_all([(goal, entry) for goal in goals if (entry := outcomes[goal.key].entry)])
+        kept.give_all(goals)
     return outcomes
 
 

@@ -38,7 +38,7 @@ class RunFlags:
         run = Run(home, jobs, self.offline, screen(), self.dry_run)
         if location := os.environ.get("NDKILN_REMOTE_CACHE", "").strip():
             token = os.environ.get("NDKILN_REMOTE_CACHE_TOKEN", "")
-            run.share(location, token, self.upload and not _is_pull_request(run))
+            run.share(location, token, self.upload and not _is_pull_request(run)).warn_if_absent()
         elif self.upload:
             raise BadRequest("--upload needs a shared store. Set NDKILN_REMOTE_CACHE.")
         return run

@@ -5,14 +5,16 @@ from typing import Any
 
 from ..engine.errors import BadRequest, Failed
 from ..engine.files import replacing, user_path
-from ..recipes.request import Pinned, flag
-from ..sources.pins import CHECKOUT
+from ..recipes.request import flag
+from ..sources.pins import CHECKOUT, load_pins, shipped_pins
 
 
 @dataclass(frozen=True)
 class Target:
     check: bool = flag(False, "Only compare, and fail if a file is out of date.")
-    to: str | None = flag(None, "The repository to write to. Default: this checkout of ndkiln.")
+    to: str | None = flag(
+        None, "Write to this repository, with your own pins. Default: the checkout."
+    )
 
 
 def generate(report: dict[str, Any], target: Target) -> None:
@@ -21,7 +23,9 @@ def generate(report: dict[str, Any], target: Target) -> None:
 
     if not (root := user_path(target.to) if target.to else CHECKOUT):
         raise BadRequest("The workflows are for a checkout of ndkiln. Name it with --to.")
-    texts = {root / name: text for name, text in generated(Pinned().pins).items()}
+    # The checkout's workflows run where a user's own pins file is not.
+    pins = load_pins() if target.to else shipped_pins()
+    texts = {root / name: text for name, text in generated(pins).items()}
     before = {path: path.read_text(errors="replace") for path in texts if path.exists()}
     stale = [path for path, text in texts.items() if before.get(path) != text]
     report["changed"] = names = [str(path.relative_to(root)) for path in stale]

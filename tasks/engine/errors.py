@@ -7,7 +7,7 @@ from difflib import get_close_matches
 
 def without_credentials(text: str) -> str:
     """For all that is shown or logged, since a mirror's URL may hold a password."""
-    return re.sub(r"(?<=://)[^/\s]*@", "", text)
+    return re.sub(r"(?<=://)(?:[^/\s]*|[^/\s:]*:(?!\d+/)\S*)@", "", text)
 
 
 class KilnError(Exception):

@@ -65,13 +65,14 @@ class Server:
         import requests
 
         def with_token(request: "PreparedRequest") -> "PreparedRequest":
-            request.headers["Authorization"] = f"Bearer {self.token}"
+            request.headers.update({"Authorization": f"Bearer {self.token}"} if self.token else {})
             return request
 
         session = requests.Session()
         # A proxy would carry a token for loopback off this machine, in the clear.
         session.trust_env = not _is_loopback(self.url) or self.url.startswith("https:")
-        session.auth = with_token if self.token else None
+        if self.token or (self.url.startswith("http:") and not urlsplit(self.url).password):
+            session.auth = with_token  # This also keeps a password of .netrc off plain http.
         return session.request(method, f"{self.url}/{name}", timeout=TIMEOUT_SECONDS, **more)
 
 
@@ -86,6 +87,8 @@ def open_remote(location: str, token: str = "") -> Remote:
         parts = urlsplit(location)
     except ValueError as error:
         raise BadRequest(f"The shared store {location} is no URL: {error}.") from error
+    if "@" in location.replace(parts.netloc, "") and parts.scheme != "file":
+        raise BadRequest("In the shared store's password, write / as %2F, ? as %3F and # as %23.")
     if parts.scheme == "file":
         return Folder(Path(unquote(parts.path)))
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.query:

@@ -87,7 +87,7 @@ def execute(run: Run, outcomes: Sequence[Outcome]) -> None:
     finally:
         pool.shutdown(wait=False)
     for store in run.writes:
-        store.give_all([(outcome.step, outcome.entry) for outcome in outcomes if outcome.entry])
+        store.give_all([outcome.step for outcome in outcomes])
 
 
 def _obtain(run: Run, outcome: Outcome) -> None:

@@ -18,9 +18,8 @@ from . import bundle
 from .context import Run
 from .errors import without_credentials
 from .explain import remember
-from .remote import Remote
+from .remote import Folder, Remote
 from .step import Step
-from .store import Entry
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -38,6 +37,11 @@ class SharedStore:
         self._damaged: set[str] = set()
         self._given_up = False
 
+    def warn_if_absent(self) -> None:
+        """A folder that is not mounted, or a URL without its scheme, would only ever miss."""
+        if isinstance(self._remote, Folder) and not self._remote.root.is_dir():
+            self._say(f"Warning: the shared store {self._remote} does not exist.")
+
     def take(self, step: Step) -> bool:
         """Put the step's result into the local store, if this one has it whole."""
         if self._given_up or step.key in self._asked:
@@ -54,14 +58,15 @@ class SharedStore:
             return True
         return False
 
-    def give_all(self, results: Sequence[tuple[Step, Entry]]) -> None:
-        _in_threads(lambda result: self._give(*result), results)
+    def give_all(self, steps: Sequence[Step]) -> None:
+        """Those that the local store has, and this one lacks."""
+        _in_threads(self._give, steps)
 
-    def _give(self, step: Step, entry: Entry) -> None:
-        if self._given_up or not step.is_shared:
+    def _give(self, step: Step) -> None:
+        if self._given_up or not step.is_shared or not (entry := self._run.store.find(step)):
             return
         with self._tolerating(step):
-            if step.key not in self._damaged and self._record(step):
+            if step.key not in self._damaged and self._has(step):
                 return
         with self._tolerating(step), self._scratch() as file:
             if not self._given_up:
@@ -71,6 +76,11 @@ class SharedStore:
                 self._within(size, lambda: self._remote.put(f"cas/{sha256}", file))
                 self._within(0, lambda: self._remote.put(f"ac/{step.key}", record))
                 self._say(f"{step.label}: given to {self._remote}")
+
+    def _has(self, step: Step) -> bool:
+        if not (record := self._record(step)):
+            return False
+        return self._within(0, lambda: self._remote.get(f"cas/{record[0]}", io.BytesIO(), 1))
 
     def _record(self, step: Step) -> tuple[str, int] | None:
         text = io.BytesIO()

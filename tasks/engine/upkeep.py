@@ -9,7 +9,7 @@ from pathlib import Path
 from .files import file_digest, read_record, remove, walk
 from .home import Home
 from .locks import unclaimed
-from .store import FORMAT, RECORD, describe
+from .store import FORMAT, RECORD, describe_all
 
 # Only these names are ours, should the home be a folder that also has the user's own files.
 KINDS = {
@@ -56,7 +56,9 @@ def discard(home: Home, item: Item) -> bool:
         if free:
             if item.kind == "result":  # Without this, what an interruption leaves is no entry.
                 remove(item.path / RECORD)
-            remove(item.path)
+            for part in list(item.path.iterdir()) if item.kind == "ccache" else [item.path]:
+                if part.name != "ccache.conf":  # The user wrote it.
+                    remove(part)
         return free
 
 
@@ -71,7 +73,7 @@ def damage(item: Item) -> str | None:
         return None
     if "files" not in record or not (item.path / "files").is_dir():
         return "it is incomplete"
-    found = {name: describe(entry.path) for name, entry in walk(item.path / "files")}
+    found = describe_all(item.path / "files")
     for name in sorted(found.keys() | record["files"].keys()):
         now, then = found.get(name), record["files"].get(name)
         if not now or not then:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass
+from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import NAMESPACE_URL, uuid5
@@ -52,7 +53,7 @@ def sbom(subject: Subject) -> Step:
         text = _cyclonedx(context.step.key, whole, parts, files, tools)
         (context.out / name).write_text(text + "\n", encoding="utf-8")
 
-    inputs = {"parts": digest([asdict(part) for part in parts])}
+    inputs = {"parts": digest(list(map(asdict, parts))), "writer": version("cyclonedx-python-lib")}
     return subject.step("sbom", build.abi, write, [name], inputs)
 
 

@@ -21,6 +21,7 @@ from .native import logic
 from .request import Request, flag
 
 ARTIFACTS = {"jocl": "jocl", "joclblast": "jocl-blast"}
+INSTALL = "maven-install"
 ATTACHED = ("sources", "javadoc")
 
 
@@ -129,4 +130,4 @@ def installation(request: Request, built: Step) -> Step:
             maven.run(context, maven.maven(java, [goal, *files], {}))
 
     shown = request.out_folder / built.name
-    return Step("maven-install", None, {}, install, (java, built), at=shown)
+    return Step(INSTALL, None, {}, install, (java, built), at=shown)

@@ -2,11 +2,12 @@
 
 import os
 import re
-import shutil
+import sys
 from pathlib import Path
 
 from ..engine.files import user_path
-from ..engine.step import Step
+from ..engine.process import Runner
+from ..engine.step import Command, Step
 from .needs import Need, install_line
 
 JDK = Need("a JDK", "default-jdk", ("javac",))
@@ -16,9 +17,8 @@ FOR_JNI = ("include/jni.h", "include/jawt.h", "lib/libjawt.so")
 
 def jdk(*files: str) -> Step:
     """That of JAVA_HOME, or else of the javac on PATH. It must have the files."""
-    javac = Path(os.path.realpath(shutil.which("javac") or "/usr/bin/javac"))
-    home = user_path(chosen) if (chosen := os.environ.get("JAVA_HOME")) else javac.parent.parent
-    home, release = home.absolute(), home / "release"
+    home = user_path(os.environ.get("JAVA_HOME") or _usual_home()).absolute()
+    release = home / "release"
     text = release.read_text(errors="replace") if release.is_file() else ""
     version = re.search(r'^JAVA_VERSION="(.*)"', text, re.MULTILINE)
     missing = ""
@@ -29,3 +29,11 @@ def jdk(*files: str) -> Step:
         )
     inputs = {"version": version[1] if version else "unknown"}
     return Step("jdk", None, inputs, at=home, missing=missing)
+
+
+def _usual_home() -> str:
+    if sys.platform == "darwin":  # Its javac only finds the real one.
+        return (
+            Runner().run(Command(("/usr/libexec/java_home",), "/")).stdout.decode().strip() or "/"
+        )
+    return str(Path(JDK.find() or "/usr/bin/javac").resolve().parent.parent)

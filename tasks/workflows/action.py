@@ -5,17 +5,16 @@ from .parts import NOT_A_PULL_REQUEST, PRINT_KEY, Yaml, expression, run, use
 PROGRAMS = '"$RUNNER_TEMP/ndkiln/bin"'
 
 
-def _call(flags: str = "") -> str:
+def _call(flags: str) -> str:
     """xargs splits the words and honours quotes, but unlike a shell it expands nothing."""
-    return f"""xargs sh -c '"$0" "$@" --out "$OUT"{flags}' {PROGRAMS}/ndkiln <<< "$COMMAND\""""
+    return f"""xargs sh -c '"$0" "$@" {flags}' {PROGRAMS}/ndkiln <<< "$COMMAND\""""
 
 
 def action() -> Yaml:
-    env = {"COMMAND": expression("inputs.command"), "OUT": expression("inputs.out")}
-    cache = {
-        "path": expression("inputs.out"),
-        "key": expression("format('ndkiln-out-{0}', steps.plan.outputs.key)"),
-    }
+    # A folder for each key, so that a restored one never holds what another command built.
+    own = expression("format('{0}/ndkiln-{1}', runner.temp, steps.plan.outputs.key)")
+    command = {"COMMAND": expression("inputs.command")}
+    cache = {"path": own, "key": expression("format('ndkiln-out-{0}', steps.plan.outputs.key)")}
     missed = "steps.cache.outputs.cache-hit != 'true'"
     install = run(
         "Install",
@@ -23,21 +22,27 @@ def action() -> Yaml:
         f'{PROGRAMS}/pip install --quiet "$GITHUB_ACTION_PATH"',
         env={"PYTHON": expression("steps.python.outputs.python-path")},
     )
-    plan = f'{_call(" --dry-run --json")} | {PROGRAMS}/python {PRINT_KEY} >> "$GITHUB_OUTPUT"'
+    plan = f'{_call("--dry-run --json")} | {PROGRAMS}/python {PRINT_KEY} >> "$GITHUB_OUTPUT"'
     steps = [
         use("setup-python", {"python-version": "3.11", "update-environment": False}, id="python"),
         install,
-        run("Plan", plan, id="plan", env=env),
+        run("Plan", plan, id="plan", env=command),
         use("cache/restore", cache, id="cache"),
-        run("Build", _call(), if_=missed, env=env),
+        run("Build", _call('--out "$OWN"'), if_=missed, env={**command, "OWN": own}),
         use("cache/save", cache, if_=f"{NOT_A_PULL_REQUEST} && {missed}"),
+        run(
+            "Copy",
+            'mkdir -p -- "$OUT"',
+            'cp -a -- "$OWN/." "$OUT"',
+            env={"OWN": own, "OUT": expression("inputs.out")},
+        ),
     ]
     return {
         "name": "ndkiln",
         "description": "Build an on-device ML library for Android, or take it from the cache",
         "inputs": {
             "command": {"description": "A task with its flags", "required": True},
-            "out": {"description": "A folder for the results alone", "default": "ndkiln-out"},
+            "out": {"description": "The folder for the results", "default": "ndkiln-out"},
         },
         "runs": {
             "using": "composite",

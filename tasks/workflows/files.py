@@ -17,7 +17,7 @@ HEAD = "# Made by `invoke ci.generate` from tasks/workflows/ and versions.toml. 
 def generated(pins: Pins) -> dict[str, str]:
     workflows = {
         "tests": checks.tests(),
-        "android": matrix.android(),
+        "android": matrix.android(pins),
         "devices": checks.devices(),
         "hexagon": checks.hexagon(),
         "pins": checks.pins(pins),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ..engine.errors import BadRequest
 from ..recipes.matrix import cells_of
 from ..recipes.request import Request
+from ..sources.pins import Pins
 from . import parts
 from .parts import NOT_A_PULL_REQUEST, Yaml, expression, job, run, use
 from .stages import Job, divide
@@ -14,9 +15,9 @@ BUILD = 'invoke matrix.android --cell "$CELL" ${STEP:+--step "$STEP"}'
 MISSED = "steps.cache.outputs.cache-hit != 'true'"
 
 
-def android() -> Yaml:
-    request = Request()
-    cells = cells_of(request.pins, "android")
+def android(pins: Pins) -> Yaml:
+    request, cells = Request(), cells_of(pins, "android")
+    vars(request).update(pins=pins)
     stages, last = divide({name: cell.plan(request, {}) for name, cell in cells.items()})
     if max(map(len, [*stages, last])) > MAX_JOBS:
         raise BadRequest(f"GitHub runs at most {MAX_JOBS} jobs of a matrix. Make it smaller.")

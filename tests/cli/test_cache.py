@@ -26,14 +26,17 @@ def test_the_least_recently_used_goes_first_and_the_users_files_stay(invoke, ups
         "acl-x86",
     ]
     keep = before[[Path(item["path"]).name[:11] for item in before].index("acl-armeabi") :]
-    limit = str(sum(item["size"] for item in keep))
+    limit = f"{sum(item['size'] for item in keep)}B"
     planned = invoke("cache.prune", "--max-size", limit, "--dry-run", "--json").json["removed"]
     assert invoke("cache.prune", "--max-size", limit, "--json").json["removed"] == planned
     assert invoke("cache.list", "--json").json["items"] == keep
     assert invoke("build.acl", "--abi", "x86", "--json").statuses["acl"] == "cached"
+    (home.ccache / "a").mkdir(parents=True)
+    (home.ccache / "ccache.conf").touch()
     invoke("cache.prune", "--max-size", "0")
-    assert invoke("cache.list", "--json").json["items"] == []
+    assert [item["size"] for item in invoke("cache.list", "--json").json["items"]] == [0]
     assert own.exists()
+    assert [path.name for path in home.ccache.iterdir()] == ["ccache.conf"]
 
 
 def test_what_a_running_build_uses_stays(invoke, build, run):
@@ -66,7 +69,7 @@ def test_sizes_as_people_type_them(text, size):
     assert Limit(text).bytes == size
 
 
-@pytest.mark.parametrize("text", [None, "", "-1", "1,5G", "lots"])
+@pytest.mark.parametrize("text", [None, "", "-1", "20", "1,5G", "lots"])
 def test_an_unclear_size_is_refused(text):
     with pytest.raises(BadRequest, match="--max-size takes a size"):
         _ = Limit(text).bytes

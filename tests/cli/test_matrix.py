@@ -64,6 +64,10 @@ def test_cells_are_selected_and_arguments_reach_their_builds(flags, selection, c
     assert "examples=1" in report["steps"][-1]["commands"][0]["argv"]
 
 
+def test_two_jars_are_not_installed_under_one_name(invoke):
+    assert "Choose one --cell" in invoke("matrix.jocl", "--install", "--dry-run", code=2).err
+
+
 @pytest.mark.parametrize("name", ["android", "hexagon", "jocl"])
 def test_every_shipped_cell_can_be_planned(invoke, name):
     cells = invoke(f"matrix.{name}", "--dry-run", "--json").json["cells"]

@@ -65,6 +65,15 @@ def test_a_result_arrives_whole_and_without_what_it_needed(machine):
     assert (folder / "empty").is_dir()
 
 
+def test_an_upload_gives_what_was_built_earlier_and_what_the_store_has_lost(build, run):
+    build(SECOND)
+    run.share("store", write=True)
+    for _ in range(2):
+        build(SECOND)
+        assert len(list(Path("store/cas").iterdir())) == 2
+        shutil.rmtree("store/cas")
+
+
 def test_what_a_licence_forbids_is_never_given(machine):
     private = shell("private", SCRIPT, outputs=("text",), shareable=False)
     machine("store", private, write=True)
@@ -148,6 +157,7 @@ def test_an_entry_cannot_write_outside_its_folder(machine, tmp_path, name):
         ("http://127.0.0.1.invalid", "secret"),
         ("http://me:secret@store.invalid", ""),
         ("https://store.invalid", "secret\nmore"),
+        ("https://me:1/secret@store.invalid", ""),
         ("ftp://store.invalid", "secret"),
     ],
 )

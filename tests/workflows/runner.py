@@ -45,6 +45,7 @@ class GitHub:
             (work / name).symlink_to(ROOT / name)
         self.homes.append(machine / "home")
         contexts = Values(github=Values(event_name=event), format=str.format, **contexts)
+        contexts.runner["temp"] = machine
         own = {"NDKILN_HOME": f"{machine}/home", "GITHUB_EVENT_NAME": event}
         own |= {f"GITHUB_{name}": f"{machine}/{name}" for name in ("OUTPUT", "STEP_SUMMARY")}
         own |= {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}

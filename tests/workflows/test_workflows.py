@@ -55,11 +55,11 @@ def test_no_script_holds_an_expression_and_only_a_release_may_write():
 
 
 def test_check_notices_a_changed_matrix_and_a_users_file_is_kept(invoke, pins):
-    invoke("ci.generate", "--check")
     pins(SMALL)
+    invoke("ci.generate", "--check")
     assert (
         "Out of date: .github/workflows/android.yml."
-        in invoke("ci.generate", "--check", code=1).err
+        in invoke("ci.generate", "--check", "--to", ROOT, code=1).err
     )
     Path("action.yml").write_text("mine")
     assert "action.yml is in the way" in invoke("ci.generate", "--to", ".", code=2).err
