@@ -69,12 +69,13 @@ def quickstart(session: nox.Session) -> None:
 
 @nox.session
 def lint(session: nox.Session) -> None:
-    """Run ruff on all code and strict mypy on the source, and compare the workflows."""
+    """Run ruff and strict mypy, and check the layers of imports and the generated files."""
     python(session, "ruff", "check")
     python(session, "ruff", "format", "--check")
     python(session, "mypy", "tasks", "ci", "noxfile.py")
     # These two cannot be named beside the packages: one shares a name, one has no suffix.
     python(session, "mypy", "--scripts-are-modules", "tasks.py", "ci/bootstrap")
+    session.run(str(Path(sys.executable).with_name("lint-imports")), "--no-cache", external=True)
     python(session, "invoke", "ci.generate", "--check")
 
 
@@ -92,6 +93,12 @@ def real_builds(session: nox.Session) -> None:
 
 
 @nox.session
+def faults(session: nox.Session) -> None:
+    """Run the tests of faults, with 200 seeded kills."""
+    python(session, "pytest", "-n", "auto", "tests/faults", "--kills", "200", *session.posargs)
+
+
+@nox.session
 def audit(session: nox.Session) -> None:
     """Prove that merged units mean what the separate files do. Takes a recipe and its flags."""
     python(session, "ci.audit", *(session.posargs or REAL_ACL))
@@ -99,5 +106,5 @@ def audit(session: nox.Session) -> None:
 
 @nox.session
 def bench(session: nox.Session) -> None:
-    """Time cold builds of ACL against --plain and the guide's command."""
+    """Time ndkiln against the guides' commands and other tools. --only chooses one benchmark."""
     python(session, "ci.bench", *session.posargs)

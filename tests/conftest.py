@@ -31,6 +31,10 @@ settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--kills", type=int, default=6, help="Rounds of SIGKILL in tests/faults.")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Every test has its own home, and sees no NDK or setting of this machine."""
@@ -207,14 +211,15 @@ class Call:
         return step
 
 
-def invoke_argv(*arguments):
-    return [sys.executable, "-m", "invoke", "-r", str(ROOT), *map(str, arguments)]
+def invoke_argv(*arguments, root=ROOT):
+    return [sys.executable, "-m", "invoke", "-r", str(root), *map(str, arguments)]
 
 
 @pytest.fixture
 def invoke():
-    def invoke(*arguments, code=0, typed=""):
-        done = subprocess.run(invoke_argv(*arguments), capture_output=True, text=True, input=typed)
+    def invoke(*arguments, code=0, typed="", root=ROOT):
+        argv = invoke_argv(*arguments, root=root)
+        done = subprocess.run(argv, capture_output=True, text=True, input=typed)
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == code, done.stderr
         return Call(done.returncode, done.stdout, done.stderr)

@@ -1,12 +1,12 @@
 """Copies of sources in a step's build folder."""
 
 import os
-import shutil
 from pathlib import Path
 
 from ..engine.context import Context
 from ..engine.files import remove, walk
 from ..engine.step import WORK, Step
+from . import install
 
 
 def copy_of(source: Step) -> str:
@@ -34,7 +34,10 @@ def _synchronise(source: Path, copy: Path) -> None:
                 not (target / name).exists()
                 or (target / name).read_bytes() != (here / name).read_bytes()
             ):
-                shutil.copy(here / name, target / name)
+                # A user's tree may be read-only, and the copy must not be.
+                install.copy(
+                    here / name, target / name, 0o755 if os.access(here / name, os.X_OK) else 0o644
+                )
     for _, entry in list(walk(copy)):
         if entry.path not in wanted:
             remove(Path(entry.path))

@@ -20,6 +20,8 @@ PROPERTIES = {
     "maven.compiler.release": "8",  # The oldest that JDK 21 has, and what Android takes.
     "doclint": "none",
 }
+UTF_8 = "C.UTF-8"
+"""Under the locale C, Java cannot open a path with an accent."""
 REPLACED = ("source", "target", "additionalparam", "forkMode", "argLine")
 UNREACHABLE = ("could not be resolved", "Could not resolve", "Non-resolvable")
 REACTOR = f"""<project xmlns="{NAMESPACE}"><modelVersion>4.0.0</modelVersion>
@@ -71,7 +73,7 @@ def _child(parent: Element, tag: str) -> Element:
 
 def maven(java: Step, arguments: Sequence[str], env: Mapping[str, str]) -> Command:
     argv = ("mvn", "--batch-mode", "--no-transfer-progress", "--strict-checksums", *arguments)
-    return Command(argv, WORK, {"JAVA_HOME": java.folder, **env})
+    return Command(argv, WORK, {"JAVA_HOME": java.folder, "LC_ALL": UTF_8, **env})
 
 
 def package(context: Context, command: Command, poms: Sequence[Pom]) -> None:

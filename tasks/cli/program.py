@@ -44,4 +44,6 @@ namespace = Collection(
 def main() -> None:
     from importlib.metadata import version
 
-    Program(name="ndkiln", namespace=namespace, version=version("ndkiln")).run()
+    Program(
+        name="ndkiln", binary_names=["ndkiln"], namespace=namespace, version=version("ndkiln")
+    ).run()

@@ -8,6 +8,8 @@ from ..engine.files import replacing, user_path
 from ..recipes.request import flag
 from ..sources.pins import CHECKOUT, load_pins, shipped_pins
 
+MARK = "Made by `invoke ci.generate`"
+
 
 @dataclass(frozen=True)
 class Target:
@@ -18,22 +20,25 @@ class Target:
 
 
 def generate(report: dict[str, Any], target: Target) -> None:
-    """Write the GitHub workflows and the action, from the plans and the pins."""
-    from ..workflows.files import HEAD, generated
+    """Write the GitHub workflows, the action and the manual's reference."""
+    from ..workflows.files import generated
+    from .program import namespace
+    from .reference import reference
 
     if not (root := user_path(target.to) if target.to else CHECKOUT):
         raise BadRequest("The workflows are for a checkout of ndkiln. Name it with --to.")
     # The checkout's workflows run where a user's own pins file is not.
     pins = load_pins() if target.to else shipped_pins()
-    texts = {root / name: text for name, text in generated(pins).items()}
+    files = generated(pins) | {"docs/reference.md": reference(namespace)}
+    texts = {root / name: text for name, text in files.items()}
     before = {path: path.read_text(errors="replace") for path in texts if path.exists()}
     stale = [path for path, text in texts.items() if before.get(path) != text]
     report["changed"] = names = [str(path.relative_to(root)) for path in stale]
     if target.check and stale:
         raise Failed(f"Out of date: {', '.join(names)}. Run `invoke ci.generate`.")
-    for path in (path for path in stale if not before.get(path, HEAD).startswith(HEAD)):
+    for path in (path for path in stale if MARK not in before.get(path, MARK)[:100]):
         raise BadRequest(f"{path} is in the way, and ndkiln did not write it. Move it.")
     for path in stale:
         with replacing(path) as draft:
             draft.write_text(texts[path], encoding="utf-8")
-    print(f"Wrote {', '.join(names)}." if stale else "The workflows are up to date.")
+    print(f"Wrote {', '.join(names)}." if stale else "The generated files are up to date.")

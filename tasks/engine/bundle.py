@@ -2,7 +2,6 @@
 
 import json
 import os
-from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,7 +18,7 @@ DAMAGE = (ValueError, LookupError, TypeError, AttributeError, RecursionError, zs
 
 
 def pack(entry: Entry, folder: Path, target: IO[bytes]) -> None:
-    record = json.dumps({"format": FORMAT, **asdict(entry)}).encode()
+    record = json.dumps({"format": FORMAT, **vars(entry)}).encode()
     compressor = zstandard.ZstdCompressor(level=6)
     with compressor.stream_writer(target, closefd=False) as stream:
         stream.write(len(record).to_bytes(8) + record)

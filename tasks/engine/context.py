@@ -13,7 +13,7 @@ from .errors import Failed, without_credentials
 from .files import digest
 from .home import Home
 from .jobs import Budget
-from .locks import try_lock
+from .locks import try_lock, unlock
 from .process import NETWORK, Result, Runner
 from .step import Command, Step
 from .store import Store
@@ -89,7 +89,11 @@ class Run:
                 self.runner.raise_if_stopped()
                 if (waited := waited + 1) == 40:
                     self.reporter.say(f"Waiting for another run, which is busy with {name}")
-            yield
+            try:
+                with self.runner.holding(file.fileno()):
+                    yield
+            finally:
+                unlock(file.fileno())
 
 
 class CommandFailed(Failed):
@@ -133,7 +137,7 @@ class Context:
 
     def _run(self, command: Command, inherit: Collection[str], quiet: bool) -> Result:
         command, start = command.map(self.place), time.monotonic()
-        result = self.shared.runner.run(command, inherit)
+        result = self.shared.runner.run(command, inherit, writes_home=True)
         output = "" if quiet and not result.status else result.text
         self.log(f"[{time.monotonic() - start:.2f} s] {command}\n{output}")
         if result.status:

@@ -12,7 +12,10 @@ RECORD = ".ndkiln.json"
 
 
 def export(source: Path, files: Listing, folder: Path) -> None:
-    """Make `folder` show `files`. Files that ndkiln did not put there are never touched."""
+    """Make `folder` show `files`. Files that ndkiln did not put there are never touched.
+
+    The caller holds the folder's lock.
+    """
     ours: Listing = read_record(folder / RECORD)
     stale = [name for name, file in files.items() if not matches(f"{folder}/{name}", file)]
     if not stale and ours == files:
@@ -25,12 +28,12 @@ def export(source: Path, files: Listing, folder: Path) -> None:
                 "Move it, or choose another --out."
             )
     # Claim the new names first, so that an interrupted export can be continued.
-    write_json(folder / RECORD, files | ours)
+    write_json(folder / RECORD, claimed := files | ours, locked=True)
     for name in stale:
         if "folder" in files[name]:
             (folder / name).mkdir(parents=True)
             continue
-        with replacing(folder / name) as draft:
+        with replacing(folder / name, locked=True) as draft:
             shutil.copy2(source / name, draft, follow_symlinks=False)
     for name in ours.keys() - files.keys():
         if is_inside(name) and matches(f"{folder}/{name}", ours[name]):
@@ -39,7 +42,8 @@ def export(source: Path, files: Listing, folder: Path) -> None:
             for parent in (Path(name), *Path(name).parents[:-1]):
                 with suppress(OSError):  # It is gone, or still holds something.
                     (folder / parent).rmdir()
-    write_json(folder / RECORD, files)
+    if claimed != files:
+        write_json(folder / RECORD, files, locked=True)
 
 
 def _is_folder(path: Path) -> bool:

@@ -5,7 +5,6 @@ import json
 import os
 import shutil
 import time
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -45,10 +44,16 @@ def remove(path: Path) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a free name beside `path`, and rename what was made there to `path` on success."""
+def replacing(path: Path, locked: bool = False) -> Iterator[Path]:
+    """Yield a free name beside `path`, and rename what was made there to `path` on success.
+
+    Under a lock it is always the same name, so that what a killed run left there is removed.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".draft-{uuid.uuid4().hex}")
+    unique = digest(path.name) if locked else os.urandom(16).hex()
+    draft = path.with_name(f".draft-{unique[:32]}")
+    if locked:
+        remove(draft)
     try:
         yield draft
         draft.replace(path)
@@ -62,8 +67,8 @@ def write_script(path: Path, text: str) -> None:
     path.chmod(0o755)
 
 
-def write_json(path: Path, value: object) -> None:
-    with replacing(path) as draft:
+def write_json(path: Path, value: object, locked: bool = False) -> None:
+    with replacing(path, locked) as draft:
         draft.write_text(json.dumps(value))
 
 

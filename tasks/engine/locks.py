@@ -11,7 +11,7 @@ from .home import Home
 
 
 def try_lock(file: int) -> bool:
-    """It lasts until the file is closed."""
+    """It lasts until it is unlocked, or until all who have the file have closed it."""
     import fcntl  # Windows has none, and must get as far as being told so.
 
     try:
@@ -19,6 +19,12 @@ def try_lock(file: int) -> bool:
     except BlockingIOError:
         return False
     return True
+
+
+def unlock(file: int) -> None:
+    import fcntl
+
+    fcntl.flock(file, fcntl.LOCK_UN)
 
 
 def claim(home: Home, path: Path) -> None:

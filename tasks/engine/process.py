@@ -19,7 +19,7 @@ INHERITED = ("HOME", "PATH", "TMPDIR")
 NETWORK = (
     *(f"{scheme}_proxy" for scheme in ("all", "http", "https", "no")),
     *(f"{scheme}_PROXY" for scheme in ("ALL", "HTTP", "HTTPS", "NO")),
-    *("CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "SSL_CERT_DIR", "SSL_CERT_FILE"),
+    *("CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "REQUESTS_CA_BUNDLE", "SSL_CERT_DIR", "SSL_CERT_FILE"),
     *(f"PIP_{name}" for name in ("CERT", "CONFIG_FILE", "EXTRA_INDEX_URL", "INDEX_URL")),
     *("GIT_SSH_COMMAND", "SSH_AUTH_SOCK", "XDG_CONFIG_HOME", "MAVEN_ARGS", "MAVEN_OPTS"),
 )
@@ -87,6 +87,21 @@ class Runner:
         self.stopped = threading.Event()
         self._groups: set[int] = set()
         self._lock = threading.Lock()
+        self._held: set[int] = set()
+
+    @contextmanager
+    def holding(self, lock: int) -> Iterator[None]:
+        """Commands that write to the home inherit the lock's file.
+
+        If this process is killed they live on, and the next run must wait for them.
+        """
+        with self._lock:
+            self._held.add(lock)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._held.remove(lock)
 
     def run(
         self,
@@ -94,6 +109,7 @@ class Runner:
         inherit: Collection[str] = (),
         watch: Watch | None = None,
         interactive: bool = False,
+        writes_home: bool = False,
     ) -> Result:
         """An interactive command reads our standard input, and writes to our standard error."""
         expired = threading.Event()
@@ -109,6 +125,7 @@ class Runner:
                         stdout=sys.stderr if interactive else stdout,
                         stderr=sys.stderr if interactive else stderr,
                         start_new_session=True,
+                        pass_fds=tuple(self._held) if writes_home else (),
                         umask=0o022,
                     )
                 except OSError as error:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
+from .certificates import authorities
 from .errors import BadRequest
 from .files import replacing, user_path
 
@@ -73,7 +74,9 @@ class Server:
         session.trust_env = not _is_loopback(self.url) or self.url.startswith("https:")
         if self.token or (self.url.startswith("http:") and not urlsplit(self.url).password):
             session.auth = with_token  # This also keeps a password of .netrc off plain http.
-        return session.request(method, f"{self.url}/{name}", timeout=TIMEOUT_SECONDS, **more)
+        return session.request(
+            method, f"{self.url}/{name}", timeout=TIMEOUT_SECONDS, verify=authorities(), **more
+        )
 
 
 Remote = Folder | Server

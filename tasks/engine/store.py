@@ -7,7 +7,7 @@ import os
 import stat
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -135,10 +135,13 @@ class Store:
         self.log(step).write_text("")
 
     def commit(self, step: Step, notes: list[str]) -> Entry:
-        draft = self.draft(step)
-        files = describe_all(draft)
+        files = describe_all(draft := self.draft(step))
+        for name, file in files.items():  # The caller's umask must leave no trace.
+            if file.get("mode", 0o644) not in (0o644, 0o755):
+                file["mode"] = 0o755 if file["mode"] & stat.S_IXUSR else 0o644
+                (draft / name).chmod(file["mode"])
         entry = Entry(step.name, step.abi, step.key, step.facts, step.shareable, notes, files)
-        write_json(draft.parent / RECORD, {"format": FORMAT, **asdict(entry)})
+        write_json(draft.parent / RECORD, {"format": FORMAT, **vars(entry)})
         remove(self._entry(step))  # What is still there is damaged.
         draft.parent.rename(self._entry(step))
         return entry

@@ -7,6 +7,7 @@ from urllib.request import url2pathname
 
 import requests
 
+from ..engine.certificates import authorities
 from ..engine.context import Context
 from ..engine.errors import Failed, Missing
 from ..engine.files import file_digest
@@ -64,6 +65,11 @@ def _with_retries(context: Context, url: str, part: Path) -> bool:
             context.log(f"{url}: {cause}")
             failures = 1 if _size(part) > most else failures + 1
             most = max(most, _size(part))
+            if "CERTIFICATE_VERIFY_FAILED" in cause:
+                raise Missing(
+                    f"Cannot download {url}: {cause}. If a proxy signs it, "
+                    "name a file of your certificate authorities in SSL_CERT_FILE."
+                ) from error
             if failures == ATTEMPTS or (400 <= status < 500 and status not in RETRIED_STATUSES):
                 raise Missing(f"Cannot download {url}: {cause}.") from error
             context.shared.runner.stopped.wait(FIRST_PAUSE_SECONDS * 2 ** (failures - 1))
@@ -74,7 +80,9 @@ def _with_retries(context: Context, url: str, part: Path) -> bool:
 def _attempt(context: Context, url: str, part: Path, offset: int) -> None:
     context.progress("downloading", offset, unit="B")
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={offset}-"} if offset else {})
-    with requests.get(url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS) as response:
+    with requests.get(
+        url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS, verify=authorities()
+    ) as response:
         if offset and response.status_code == requests.codes.range_not_satisfiable:
             return  # Nothing is left to send. The digest decides whether the file is whole.
         response.raise_for_status()

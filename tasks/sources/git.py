@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ..engine.certificates import chosen_authorities
 from ..engine.context import CommandFailed, Context
 from ..engine.errors import Failed, Missing
 from ..engine.files import remove, replacing
@@ -23,14 +24,17 @@ SETTINGS = {
 
 
 def git(context: Context, folder: Path, *arguments: str, network: bool = False) -> Result:
-    options = [word for name, value in SETTINGS.items() for word in ("-c", f"{name}={value}")]
+    settings = dict(SETTINGS)
+    if authorities := chosen_authorities():
+        settings["http.sslCAPath" if Path(authorities).is_dir() else "http.sslCAInfo"] = authorities
+    options = [word for name, value in settings.items() for word in ("-c", f"{name}={value}")]
     env = {"GIT_TERMINAL_PROMPT": "0", "GIT_CEILING_DIRECTORIES": str(folder.parent)}
     return context.run(Command(("git", *options, *arguments), str(folder), env), network=network)
 
 
 def fetch_commit(context: Context, url: str, pin: Pin, target: Path) -> None:
     context.progress("fetching the commit")
-    with replacing(target) as draft:
+    with replacing(target, locked=True) as draft:
         draft.mkdir()
         git(context, draft, "init", "--quiet", "--bare", "--template=")
         _fetch(context, draft, url, pin)

@@ -8,9 +8,10 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import IO, Literal
+from typing import IO, Any, Literal
 
 MAX_LINK_BYTES = 4096
+MAX_HEADER_BYTES = 2**20
 DAMAGE = (zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error, lzma.LZMAError)
 
 
@@ -59,9 +60,18 @@ def _zip_members(archive: IO[bytes], wanted: Callable[[str], bool]) -> Iterator[
                     yield Member(info.filename, "file", mode, info.file_size, "", data, offset)
 
 
+class _Header(tarfile.TarInfo):
+    def _proc_member(self, archive: tarfile.TarFile) -> Any:
+        """tarfile's hook for subclasses. It reads a long name or a pax header whole."""
+        if self.type in b"xXgLK" and self.size > MAX_HEADER_BYTES:
+            raise tarfile.TarError("a header is past the limit of 1 MiB")
+        return super()._proc_member(archive)  # type: ignore[misc]
+
+
 def _tar_members(archive: IO[bytes]) -> Iterator[Member]:
-    with tarfile.open(fileobj=archive) as tar_file:
-        for info in tar_file:
+    with tarfile.open(fileobj=archive, tarinfo=_Header) as tar_file:
+        while info := tar_file.next():
+            vars(tar_file)["members"].clear()  # It would keep every one in memory.
             if info.isfile():
                 data = tar_file.extractfile(info)
                 yield Member(info.name, "file", info.mode, info.size, data=data)

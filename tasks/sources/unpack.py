@@ -13,6 +13,8 @@ from .members import DAMAGE, Member, is_zip, members
 
 MAX_BYTES = 16 * 2**30
 MAX_ENTRIES = 500_000
+MAX_RATIO, ANY_RATIO_BYTES = 200, 2**28
+"""Source code shrinks about tenfold. Only a small archive may expand more than this."""
 MAX_READERS = 4
 CLASHES = (FileExistsError, FileNotFoundError, IsADirectoryError, NotADirectoryError)
 
@@ -45,6 +47,7 @@ class _Unpacking:
         self._readers: dict[str, int] = {}
         self._made: set[Path] = set()
         self._size = self._count = 0
+        self._limit = min(MAX_BYTES, max(ANY_RATIO_BYTES, MAX_RATIO * archive.stat().st_size))
         self._lock, self._has_failed = threading.Lock(), False
 
     def read(self, reader: int) -> None:
@@ -65,8 +68,10 @@ class _Unpacking:
     def _count_in(self, member: Member) -> None:
         with self._lock:
             self._size, self._count = self._size + member.size, self._count + 1
-            if self._size > MAX_BYTES or self._count > MAX_ENTRIES:
-                raise Failed(f"it is past the limit of 16 GiB or {MAX_ENTRIES:,} entries")
+            if self._size > self._limit or self._count > MAX_ENTRIES:
+                raise Failed(
+                    f"it is past the limit of {self._limit:,} bytes or {MAX_ENTRIES:,} entries"
+                )
             self._progress(self._size)
 
     def _write(self, member: Member, path: Path) -> None:

@@ -105,7 +105,7 @@ def test_runs_that_share_a_home_build_a_step_once(home, tmp_path):
 def test_one_budget_covers_all_steps(build, run):
     running, most, lock, real = set(), [0], threading.Lock(), run.runner.run
 
-    def counting(command, inherit):
+    def counting(command, inherit, **_):
         with lock:
             running.add(id(command))
             most[0] = max(most[0], len(running))

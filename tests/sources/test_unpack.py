@@ -104,6 +104,16 @@ def test_hard_links_count_towards_the_limit(tmp_path, monkeypatch):
         unpacked(tmp_path, make, [])
 
 
+@pytest.mark.parametrize("kind", [tarfile.REGTYPE, tarfile.XHDTYPE, tarfile.GNUTYPE_LONGNAME])
+def test_a_small_archive_that_promises_gigabytes_is_refused_unread(tmp_path, kind):
+    def make(path, _):
+        (info := tarfile.TarInfo("a")).type, info.size = kind, 2**30
+        path.write_bytes(tarfile.TarInfo("first").tobuf() + info.tobuf())
+
+    with pytest.raises(Failed, match="past the limit"):
+        unpacked(tmp_path, make, [])
+
+
 def test_what_is_no_archive_is_named(tmp_path):
     with pytest.raises(Failed, match="Cannot unpack"):
         unpacked(tmp_path, lambda path, _: path.write_text("<html>"), [])

@@ -4,6 +4,7 @@ import re
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -11,7 +12,12 @@ class Handler(BaseHTTPRequestHandler):
         server = self.server
         server.requests.append((self.path, self.headers["Range"]))
         fault = server.faults.pop(0) if server.faults else None
-        path = server.folder / self.path.partition("?")[0].lstrip("/")
+        if isinstance(fault, threading.Event):
+            fault.wait()
+            fault = None
+        path = server.folder / urlsplit(self.path).path.lstrip(
+            "/"
+        )  # A proxy is sent the whole URL.
         if isinstance(fault, int) or not path.is_file():
             self.send_error(fault or 404)
             return
@@ -31,10 +37,12 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving(folder):
+def serving(folder, tls=None):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.folder, server.faults, server.requests = folder, [], []
-        server.url = f"http://127.0.0.1:{server.server_port}"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.url = f"http{'s' * bool(tls)}://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()

@@ -1,0 +1,34 @@
+"""What another project's tasks.py may import. See docs/extending.md."""
+
+from .builders.cmake import CMakeProject
+from .builders.copies import copy_of
+from .builders.graph import Graph
+from .builders.install import install_binaries, install_tree
+from .cli.build import build_task
+from .cli.program import namespace
+from .engine.context import Context
+from .engine.step import Step
+from .recipes.catalogue import Recipe
+from .recipes.cmake import chosen_cmake, cmake_step
+from .recipes.request import NoOptions, Request, flag
+from .toolchains.abis import CURRENT, Abi
+
+__all__ = [
+    "CURRENT",
+    "Abi",
+    "CMakeProject",
+    "Context",
+    "Graph",
+    "NoOptions",
+    "Recipe",
+    "Request",
+    "Step",
+    "build_task",
+    "chosen_cmake",
+    "cmake_step",
+    "copy_of",
+    "flag",
+    "install_binaries",
+    "install_tree",
+    "namespace",
+]
