@@ -5,7 +5,7 @@ from .builders.copies import copy_of
 from .builders.graph import Graph
 from .builders.install import install_binaries, install_tree
 from .cli.build import build_task
-from .cli.program import namespace
+from .cli.program import all_tasks
 from .engine.context import Context
 from .engine.step import Step
 from .recipes.catalogue import Recipe
@@ -23,6 +23,7 @@ __all__ = [
     "Recipe",
     "Request",
     "Step",
+    "all_tasks",
     "build_task",
     "chosen_cmake",
     "cmake_step",
@@ -30,5 +31,4 @@ __all__ = [
     "flag",
     "install_binaries",
     "install_tree",
-    "namespace",
 ]

@@ -11,7 +11,7 @@ RECIPE = """\
 from conan import ConanFile
 
 class Recipe(ConanFile):
-    name, version = {name!r}, "1"
+    name, version = {name!r}, "1.0"
     settings = "os", "arch", "compiler", "build_type"
     requires = {needs!r}
 """
@@ -30,7 +30,7 @@ def conan_install(timed: Bench, steps: Sequence[Step]) -> Command:
     timed.figures["Conan"] = timed.run.runner.run(command("conan", "--version")).text.split()[-1]
     timed.measure(command("conan", "profile", "detect"))
     for step in (step for step in steps if step.outputs):
-        needs = [f"{need.stem}/1" for need in step.needs if need.outputs]
+        needs = [f"{need.stem}/1.0" for need in step.needs if need.outputs]
         (folder / "conanfile.py").write_text(RECIPE.format(name=step.stem, needs=needs))
         timed.measure(command("conan", "create", ".", "--no-remote"))
-    return command("conan", "install", f"--requires={steps[-1].stem}/1", "--no-remote")
+    return command("conan", "install", f"--requires={steps[-1].stem}/1.0", "--no-remote")

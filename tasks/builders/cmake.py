@@ -2,8 +2,9 @@
 
 import json
 import os
+import re
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import filter as matching
 from functools import cache
@@ -12,6 +13,7 @@ from pathlib import Path, PurePath
 from ..engine.context import Context
 from ..engine.errors import BadRequest, Failed
 from ..engine.files import remove
+from ..engine.home import Home
 from ..engine.step import WORK, Command, Step
 from ..toolchains.needs import Need, require
 from ..toolchains.toolchain import PROGRAM_PAGES, Toolchain
@@ -38,6 +40,13 @@ def wheel(name: str) -> Step:
         program = next(file for file in found.files or () if file.name == name)
         folder = Path(str(program.locate())).resolve().parent.parent
     return Step(f"{name}-wheel", None, {"version": found.version}, at=folder.resolve())
+
+
+def check_folders(home: Home, steps: Iterable[Step]) -> None:
+    """The home, and those of the steps that CMake reads where the user has them."""
+    for folder in (home.root, *(step.at for step in steps if step.at)):
+        if found := re.search(r'[";\\\n\[\]]', str(folder)):
+            raise BadRequest(f"CMake cannot take the {found[0]!r} in {folder}. Use another folder.")
 
 
 @dataclass(frozen=True)
@@ -98,8 +107,6 @@ class CMakeProject:
         return Command((*argv, *(f"-D{name}={value}" for name, value in values.items())), env=env)
 
     def configure(self, context: Context) -> Graph:
-        if ";" in str(context.work):
-            raise BadRequest(f"CMake cannot build in {context.work}, whose path has a semicolon.")
         require(context.step.label, self.programs)
         for source in self.copies:
             make_copy(context, source)
@@ -146,7 +153,7 @@ class CMakeProject:
 
 def _compiles(work: Path) -> dict[str, Compile]:
     compiles = {}
-    for entry in json.loads((work / "compile_commands.json").read_bytes()):
-        *argv, _, output, _, _ = shlex.split(entry["command"].replace("\\$$", "$"))
+    for entry in json.loads(os.fsdecode((work / "compile_commands.json").read_bytes())):
+        *argv, _, output, _, _ = shlex.split(re.sub(r"\\\$?([$`])", r"\1", entry["command"]))
         compiles[output] = Compile(tuple(argv), entry["file"], output)
     return compiles

@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 
 from ..checks.names import SYMBOLS_SUFFIX
 from ..engine.context import Context
-from ..engine.step import Command
+from ..engine.step import OUT, Command
 from ..toolchains.toolchain import Toolchain
 from .graph import HEADERS, Link
 
@@ -32,13 +32,14 @@ def install_binaries(
 
 def strip_binary(context: Context, toolchain: Toolchain, binary: Path) -> None:
     """Move the symbols to debug/. An archive keeps its own, for the program that it goes into."""
-    symbols = context.out / "debug" / (binary.name + SYMBOLS_SUFFIX)
-    symbols.parent.mkdir(exist_ok=True)
+    (context.out / "debug").mkdir(exist_ok=True)
+    # Relative, because LLVM puts a random digit for each % in the path of what it writes.
+    name, symbols = str(binary.relative_to(context.out)), f"debug/{binary.name}{SYMBOLS_SUFFIX}"
     for arguments in (
-        ("--only-keep-debug", str(binary), str(symbols)),
-        ("--strip-unneeded", f"--add-gnu-debuglink={symbols}", str(binary)),
+        ("--only-keep-debug", name, symbols),
+        ("--strip-unneeded", f"--add-gnu-debuglink={symbols}", name),
     ):
-        context.run(Command(("llvm-objcopy", *arguments), env=toolchain.env))
+        context.run(Command(("llvm-objcopy", *arguments), OUT, toolchain.env))
 
 
 def install_tree(source: Path, target: Path, suffixes: Iterable[str] | None = HEADERS) -> None:

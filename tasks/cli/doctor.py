@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from invoke.collection import Collection
+
 from ..device.adb import adb_need
 from ..engine.errors import Missing
 from ..engine.store import Store
@@ -28,6 +30,7 @@ from ..toolchains.needs import (
     Need,
     install_line,
 )
+from .flags import task
 from .summary import columns
 
 
@@ -43,10 +46,10 @@ def doctor(report: dict[str, Any], pinned: Pinned) -> None:
     """Show what each task needs, what is there, and the command that gets the rest."""
     needs = _needs()
     findings = [
-        Finding(task, need.name, str(found), None)
+        Finding(purpose, need.name, str(found), None)
         if found
-        else Finding(task, need.name, None, install_line([need]))
-        for task, wanted in needs.items()
+        else Finding(purpose, need.name, None, install_line([need]))
+        for purpose, wanted in needs.items()
         for need in wanted
         for found in [need.find()]
     ]
@@ -78,7 +81,7 @@ def _needs() -> dict[str, list[Need]]:
 
 
 def _sdks(pinned: Pinned) -> Iterator[Finding]:
-    for task, source, versions in (
+    for purpose, source, versions in (
         ("build.hexagon-skel", "nnlib", nnlib.SDK_VERSIONS),
         ("build.tvm-hexagon-api", "tvm", tvm.SDK_VERSIONS),
     ):
@@ -87,7 +90,7 @@ def _sdks(pinned: Pinned) -> Iterator[Finding]:
             found, remedy = (None, sdk.missing) if sdk.missing else (str(sdk.root), None)
         except Missing as error:
             found, remedy = None, str(error)
-        yield Finding(task, "the Hexagon SDK", found, remedy)
+        yield Finding(purpose, "the Hexagon SDK", found, remedy)
 
 
 def _downloads(pinned: Pinned) -> list[Finding]:
@@ -99,12 +102,19 @@ def _downloads(pinned: Pinned) -> list[Finding]:
         options = f" --profile {pinned.profile}" if pinned.profile else ""
         if name == "ndk":
             options += f" --ndk {pinned.ndk}" if pinned.ndk else ""
-            task, what, fetch = "Android builds", f"NDK {pinned.chosen_ndk.name}", "fetch.ndk"
+            purpose, what, fetch = "Android builds", f"NDK {pinned.chosen_ndk.name}", "fetch.ndk"
         else:
-            task, what, fetch = "builds that use it", str(pinned.pin(name)), f"fetch.source {name}"
+            purpose, what, fetch = (
+                "builds that use it",
+                str(pinned.pin(name)),
+                f"fetch.source {name}",
+            )
         remedy = f"invoke {fetch}{options} (a build does this itself)"
         there = folder.exists()
         findings.append(
-            Finding(task, what, str(folder) if there else None, None if there else remedy)
+            Finding(purpose, what, str(folder) if there else None, None if there else remedy)
         )
     return findings
+
+
+namespace = Collection(task("doctor", doctor))

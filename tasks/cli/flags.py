@@ -12,6 +12,7 @@ from typing import Any, get_type_hints
 
 from invoke.context import Context
 from invoke.exceptions import Exit
+from invoke.parser.argument import Argument
 from invoke.tasks import Task
 
 from ..engine.errors import BadRequest, Failed, Interrupted, KilnError
@@ -27,6 +28,15 @@ WINDOWS = (
 @dataclass(frozen=True)
 class Output:
     json: bool = flag(False, "Print one JSON object; everything else goes to standard error.")
+
+
+class _Task(Task[Any]):
+    def get_arguments(self, ignore_unknown_help: bool | None = None) -> list[Argument]:
+        """Invoke uses up the help texts, and the reference needs them again."""
+        kept = dict(self.help)
+        arguments = super().get_arguments(ignore_unknown_help)
+        self.help = kept
+        return arguments
 
 
 def task(
@@ -59,7 +69,7 @@ def task(
     first = Parameter("context", Parameter.POSITIONAL_ONLY)
     call.__signature__ = Signature([first, *parameters])  # type: ignore[attr-defined]
     call.__doc__ = doc or body.__doc__
-    return Task(
+    return _Task(
         call,
         name=name,
         positional=positional,

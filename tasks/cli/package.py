@@ -1,10 +1,12 @@
 """The `package` tasks."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, astuple, dataclass, replace
 from functools import partial
 from pathlib import PurePath
 from typing import Any
+
+from invoke.collection import Collection
 
 from ..engine.errors import BadRequest, unknown
 from ..engine.files import user_path
@@ -16,6 +18,7 @@ from ..recipes.armnn_options import ArmnnOptions
 from ..recipes.catalogue import RECIPES, Recipe
 from ..recipes.request import NoOptions, Request, flag, given_flags
 from .build import build
+from .flags import task
 from .running import RunFlags
 from .summary import columns
 
@@ -48,7 +51,7 @@ def package_aar(
 
     request = replace(request, profile=request.profile or request.pins.default_aar)
     plan = partial(plan_aar, group=coordinates.group)
-    _package(report, named.name, CONTENTS, request, flags, (armnn, acl), plan)
+    _package(report, named.name, list(CONTENTS), request, flags, (armnn, acl), plan)
 
 
 def package_archive(
@@ -82,7 +85,7 @@ def package_sbom(
 def _package(
     report: dict[str, Any],
     name: str,
-    names: Collection[str],
+    names: Sequence[str],
     request: Request,
     flags: RunFlags,
     given: Sequence[Any],
@@ -136,3 +139,12 @@ def package_mace(
         changes = mace.install(folder, files, request.out_folder / "mace-replaced")
     report["changes"] = [asdict(change) for change in changes]
     print("", columns([(f"In {folder}", "Change", "Kept as"), *map(astuple, changes)]), sep="\n")
+
+
+namespace = Collection(
+    "package",
+    task("aar", package_aar, positional=["name"]),
+    task("archive", package_archive, positional=["name"]),
+    task("sbom", package_sbom, positional=["name"]),
+    task("mace", package_mace, positional=["dir"]),
+)

@@ -1,49 +1,49 @@
 """All tasks, for Invoke and for the installed `ndkiln` program."""
 
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
 from invoke.collection import Collection
 from invoke.program import Program
 
-from . import build, cache, device_hexagon, device_tvm, fetch, matrix, package, pins
-from .device_model import run_model
-from .device_tests import test_armnn
-from .devices import list_devices
-from .doctor import doctor
-from .flags import task
-from .verify import verify
-from .workflows import generate
+# By what a task's name begins with, the module whose `namespace` has it.
+MODULES = {
+    **{name: name for name in ("doctor", "verify", "fetch", "build", "matrix", "package")},
+    **{name: name for name in ("cache", "pins", "device")},
+    "ci": "workflows",
+}
+LISTING = {"--list", "-l", "--complete"}
 
-namespace = Collection(
-    task("doctor", doctor),
-    task("verify", verify, positional=["path"]),
-    fetch.namespace,
-    build.namespace,
-    matrix.namespace,
-    cache.namespace,
-    pins.namespace,
-    Collection("ci", task("generate", generate)),
-    Collection(
-        "device",
-        task("list", list_devices),
-        task("test-armnn", test_armnn),
-        task("run-model", run_model, positional=["model"]),
-        task("install-testsig", device_hexagon.install_testsig),
-        task("install-skel", device_hexagon.install_skel),
-        task("test-hexagon", device_hexagon.test_hexagon),
-        task("push-tvm", device_tvm.push_tvm),
-    ),
-    Collection(
-        "package",
-        task("aar", package.package_aar, positional=["name"]),
-        task("archive", package.package_archive, positional=["name"]),
-        task("sbom", package.package_sbom, positional=["name"]),
-        task("mace", package.package_mace, positional=["dir"]),
-    ),
-)
+
+def _load(prefix: str) -> Collection:
+    found: Collection = import_module(f".{MODULES[prefix]}", __package__).namespace
+    return found
+
+
+def all_tasks() -> Collection:
+    parts = list(map(_load, MODULES))
+    loose = (task for part in parts if not part.name for task in part.tasks.values())
+    return Collection(*loose, *(part for part in parts if part.name))
+
+
+def tasks_for(argv: Sequence[str]) -> Collection:
+    """Only those that are named. Importing the others, and Invoke's copying them, takes 0.1 s."""
+    chosen = Collection()
+    for word in argv:
+        prefix, dot, name = word.partition(".")
+        if prefix in MODULES and dot and name in (tasks := _load(prefix).tasks):
+            if prefix not in chosen.collections:
+                chosen.add_collection(Collection(prefix))
+            chosen.collections[prefix].add_task(tasks[name])
+        elif word in MODULES and not _load(word).name:
+            chosen.add_task(_load(word).tasks[word])
+    is_listing = any(word.partition("=")[0] in LISTING for word in argv)
+    return chosen if chosen.task_names and not is_listing else all_tasks()
 
 
 def main() -> None:
     from importlib.metadata import version
 
-    Program(
-        name="ndkiln", binary_names=["ndkiln"], namespace=namespace, version=version("ndkiln")
-    ).run()
+    tasks = tasks_for(sys.argv[1:])
+    Program(version("ndkiln"), tasks, "ndkiln", binary_names=["ndkiln"]).run()

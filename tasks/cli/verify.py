@@ -3,9 +3,12 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from invoke.collection import Collection
+
 from ..engine.files import user_path
 from ..recipes.request import api_level, flag
 from ..toolchains.abis import find_abi
+from .flags import task
 
 
 @dataclass(frozen=True)
@@ -28,3 +31,6 @@ def verify(report: dict[str, Any], subject: Subject) -> None:
     verdict.raise_if_bad()
     notes = "".join(f"\nNote: {note}" for note in verdict.notes)
     print(f"Checked {verdict.checked} ELF files: all fit {abis}.{notes}")
+
+
+namespace = Collection(task("verify", verify, positional=["path"]))

@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
+from invoke.collection import Collection
+
 from ..engine.errors import BadRequest, Failed
 from ..engine.files import replacing, user_path
 from ..recipes.request import flag
 from ..sources.pins import CHECKOUT, load_pins, shipped_pins
+from .flags import task
 
 MARK = "Made by `invoke ci.generate`"
 
@@ -22,14 +25,14 @@ class Target:
 def generate(report: dict[str, Any], target: Target) -> None:
     """Write the GitHub workflows, the action and the manual's reference."""
     from ..workflows.files import generated
-    from .program import namespace
+    from .program import all_tasks
     from .reference import reference
 
     if not (root := user_path(target.to) if target.to else CHECKOUT):
         raise BadRequest("The workflows are for a checkout of ndkiln. Name it with --to.")
     # The checkout's workflows run where a user's own pins file is not.
     pins = load_pins() if target.to else shipped_pins()
-    files = generated(pins) | {"docs/reference.md": reference(namespace)}
+    files = generated(pins) | {"docs/reference.md": reference(all_tasks())}
     texts = {root / name: text for name, text in files.items()}
     before = {path: path.read_text(errors="replace") for path in texts if path.exists()}
     stale = [path for path, text in texts.items() if before.get(path) != text]
@@ -42,3 +45,6 @@ def generate(report: dict[str, Any], target: Target) -> None:
         with replacing(path) as draft:
             draft.write_text(texts[path], encoding="utf-8")
     print(f"Wrote {', '.join(names)}." if stale else "The generated files are up to date.")
+
+
+namespace = Collection("ci", task("generate", generate))

@@ -77,6 +77,7 @@ def matches(path: str, expected: dict[str, Any]) -> bool:
 class Store:
     def __init__(self, home: Home) -> None:
         self._home = home
+        self._folders: dict[Step, dict[str, str]] = {}
 
     def _entry(self, step: Step) -> Path:
         return self._home.store / f"{step.stem}-{step.key[:32]}"
@@ -101,9 +102,11 @@ class Store:
         """`text` with the folders that its placeholders stand for while `step` runs."""
         if "\0" not in text:
             return text
-        folders = {need.stem: self.result(need) for need in in_order(step.needs)}
-        folders |= {"work": self.work(step), "out": self.draft(step)}
-        return PLACEHOLDER.sub(lambda found: str(folders[found[1]]), text)
+        if not (folders := self._folders.get(step)):
+            paths = {need.stem: self.result(need) for need in in_order(step.needs)}
+            paths |= {"work": self.work(step), "out": self.draft(step)}
+            folders = self._folders[step] = {name: str(path) for name, path in paths.items()}
+        return PLACEHOLDER.sub(lambda found: folders[found[1]], text)
 
     def claim(self, path: Path) -> None:
         """Keep it from being pruned during this run, and mark it as recently used."""

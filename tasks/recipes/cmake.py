@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ..builders.cmake import CMakeProject, Options, wheel
+from ..builders.cmake import CMakeProject, Options, check_folders, wheel
 from ..builders.copies import copy_of
 from ..builders.graph import Graph
 from ..builders.install import install_binaries, install_licences, install_tree
@@ -63,6 +63,7 @@ def cmake_step(
             tree = Path(context.place(source.folder))
             install_licences(context, tree, source.name.removesuffix("-source"))
 
+    check_folders(request.home, [project.toolchain.step, *project.uses])
     plain = request.plain or project.toolchain.old
     build = NativeBuild(project.toolchain, project.configure, install_all, plain)
     inputs = {"recipe": logic(recipe), "targets": " ".join(project.targets)}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from ..builders.cmake import check_folders
 from ..builders.copies import copy_of, make_copy
 from ..builders.install import copy, install_licences, strip_binary
 from ..engine.context import Context
@@ -66,6 +67,7 @@ def _sdk_parts(archs: Sequence[int], gtest: bool, _: Sdk) -> Iterator[str]:
 def _step(request: Request, sdk: Sdk, arch: int, gtest: bool, sharers: int) -> Step:
     android, host = request.toolchain(ABI, API), host_toolchain()
     source, cmake, root = request.step("tvm"), chosen_cmake(request), sdk.step.folder
+    check_folders(request.home, [android.step, sdk.step])
     options = {
         "ANDROID_ABI": ABI.name,
         "ANDROID_PLATFORM": f"android-{android.api}",

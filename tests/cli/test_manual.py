@@ -9,11 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from tasks.cli.program import namespace
+from tasks.cli.program import all_tasks
 from tasks.engine.files import file_digest
 
 from ..conftest import ROOT
 
+namespace = all_tasks()
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
@@ -27,18 +28,15 @@ def shown(program):
     return sorted({shlex.join(c[c.index(program) + 1 :]) for c in commands if program in c})
 
 
-@pytest.mark.parametrize("command", shown("invoke"))
+# device.list would start an adb server. The device tests run it against one of their own.
+@pytest.mark.parametrize("command", [line for line in shown("invoke") if line != "device.list"])
 def test_each_task_that_is_shown_can_be_planned(invoke, command, monkeypatch):
     task, *flags = shlex.split(command)
     monkeypatch.setenv("NDKILN_REMOTE_CACHE", ".")
-    for name in (
-        "model.tflite",
-        "mace/mace/mace.bzl",
-        "mace/third_party/nnlib/ops.h",
-        "mace/third_party/nnlib/hexagon_nn.h",
-    ):
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_bytes(b"\0\0\0\0TFL3")
+    mace = ("mace/mace.bzl", "third_party/nnlib/ops.h", "third_party/nnlib/hexagon_nn.h")
+    for path in (Path("mobilenet.tflite"), *(Path.home() / "src/mace" / name for name in mace)):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(b"\0\0\0\0TFL3")
     can_be_dry = any("dry-run" in argument.names for argument in namespace[task].get_arguments())
     invoke(task, *flags, *["--dry-run"] * can_be_dry)
 
