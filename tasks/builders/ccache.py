@@ -38,6 +38,7 @@ def find_ccache(context: Context, graph: Graph) -> Ccache | None:
     fresh = [] if step.editables else ["include_file_ctime", "include_file_mtime"]
     settings = {
         "DIR": str(folder),
+        "BASEDIR": str(context.work),  # A precompiled header names its files by absolute paths.
         "COMPILERTYPE": "clang",
         "COMPILERCHECK": f"string:{digest([graph.compiler, sorted(headers)])}",
         "SLOPPINESS": ",".join(["pch_defines", "time_macros", *fresh]),

@@ -87,7 +87,7 @@ def package(context: Context, command: Command, poms: Sequence[Pom]) -> None:
 def run_privately(context: Context, command: Command) -> None:
     """With a repository of ndkiln's own, so that the user's stays as it is."""
     (context.work / ".mvn").mkdir(exist_ok=True)
-    (context.work / ".mvn/jvm.config").write_text("-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n")
+    (context.work / ".mvn/jvm.config").write_text("-XX:TieredStopAtLevel=1\n")
     context.shared.store.claim(folder := context.shared.home.downloads / "maven")
     repository = f"-Dmaven.repo.local={folder}"
     with context.shared.lock("Maven's repository"), context.shared.budget:

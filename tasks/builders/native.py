@@ -10,7 +10,7 @@ from ..toolchains.toolchain import PROGRAM_PAGES, Toolchain
 from .graph import Compile, Graph, Link, Unit
 from .relative import relative
 
-_SYMBOL_ERROR = re.compile(r"(?:undefined|duplicate) (?:\w+ )?symbol|undefined reference")
+_SYMBOL_ERROR = re.compile(r"(?i)(?:undefined|duplicate) (?:\w+ )?symbol|undefined reference")
 
 
 @dataclass(frozen=True)

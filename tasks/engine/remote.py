@@ -69,11 +69,17 @@ class Server:
             request.headers.update({"Authorization": f"Bearer {self.token}"} if self.token else {})
             return request
 
-        session = requests.Session()
+        class Session(requests.Session):
+            def rebuild_auth(self, prepared_request: Any, response: Any) -> None:
+                """After a redirect, requests would send a password from .netrc, also over http."""
+                if self.should_strip_auth(response.request.url, prepared_request.url):  # type: ignore[no-untyped-call]
+                    prepared_request.headers.pop("Authorization", None)
+
+        session, parts = Session(), urlsplit(self.url)
         # A proxy would carry a token for loopback off this machine, in the clear.
-        session.trust_env = not _is_loopback(self.url) or self.url.startswith("https:")
-        if self.token or (self.url.startswith("http:") and not urlsplit(self.url).password):
-            session.auth = with_token  # This also keeps a password of .netrc off plain http.
+        session.trust_env = not _is_loopback(self.url) or parts.scheme == "https"
+        login = (unquote(parts.username or ""), unquote(parts.password or ""))
+        session.auth = login if parts.password and not self.token else with_token
         return session.request(
             method, f"{self.url}/{name}", timeout=TIMEOUT_SECONDS, verify=authorities(), **more
         )

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import requests
+import urllib3
 
 from ..engine.certificates import authorities
 from ..engine.context import Context
@@ -59,8 +60,8 @@ def _with_retries(context: Context, url: str, part: Path) -> bool:
         size = _size(part)
         try:
             _attempt(context, url, part, size)
-        except requests.RequestException as error:
-            status = error.response.status_code if error.response is not None else 0
+        except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+            status = error.response.status_code if isinstance(error, requests.HTTPError) else 0
             cause = f"HTTP status {status}" if status else _root_cause(error)
             context.log(f"{url}: {cause}")
             failures = 1 if _size(part) > most else failures + 1
@@ -90,7 +91,8 @@ def _attempt(context: Context, url: str, part: Path, offset: int) -> None:
         length = response.headers.get("Content-Length", "")
         total = done + int(length) if length.isdigit() else 0
         with part.open("ab" if done else "wb") as file:
-            for chunk in response.iter_content(CHUNK_BYTES):
+            # Some servers call a .tar.gz gzip-encoded, and its digest is that of the bytes as sent.
+            for chunk in response.raw.stream(CHUNK_BYTES, decode_content=False):
                 done += file.write(chunk)
                 context.progress("downloading", done, total, "B")
 

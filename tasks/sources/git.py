@@ -1,5 +1,6 @@
 """One commit of a git repository, kept as a shallow bare repository."""
 
+import os
 from pathlib import Path
 
 from ..engine.certificates import chosen_authorities
@@ -18,9 +19,16 @@ SETTINGS = {
     "core.symlinks": "true",
     "core.attributesFile": "/dev/null",
     "core.hooksPath": "/dev/null",
+    "safe.bareRepository": "all",
+    "maintenance.auto": "false",  # It would go on in the background, while the folder is moved.
+    "gc.auto": "0",
     "http.lowSpeedLimit": "1",
     "http.lowSpeedTime": "60",
 }
+# Git 3 has other defaults, which cannot hold these commits or be read by an older git.
+FORMATS = {"GIT_DEFAULT_HASH": "sha1", "GIT_DEFAULT_REF_FORMAT": "files"}
+WRITERS = {"read-tree", "apply"}
+"""They get no configuration of the user's, whose filters would change the files."""
 
 
 def git(context: Context, folder: Path, *arguments: str, network: bool = False) -> Result:
@@ -28,7 +36,9 @@ def git(context: Context, folder: Path, *arguments: str, network: bool = False) 
     if authorities := chosen_authorities():
         settings["http.sslCAPath" if Path(authorities).is_dir() else "http.sslCAInfo"] = authorities
     options = [word for name, value in settings.items() for word in ("-c", f"{name}={value}")]
-    env = {"GIT_TERMINAL_PROMPT": "0", "GIT_CEILING_DIRECTORIES": str(folder.parent)}
+    env = {"GIT_TERMINAL_PROMPT": "0", "GIT_CEILING_DIRECTORIES": str(folder.parent), **FORMATS}
+    if WRITERS & set(arguments):
+        env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     return context.run(Command(("git", *options, *arguments), str(folder), env), network=network)
 
 

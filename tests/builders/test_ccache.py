@@ -55,6 +55,30 @@ def test_another_option_and_another_home_compile_nothing(chain, counts, monkeypa
     assert len(set(map(file_digest, libraries))) == 1
 
 
+def test_units_with_a_precompiled_header_are_found_from_another_home(
+    chain, counts, monkeypatch, tmp_path
+):
+    tree = shutil.copytree(STANDINS / "flatbuffers", tmp_path / "mine")
+    text = "#include <iostream>\n#include <map>\n#include <regex>\nstatic int own;\nint f{}() {{ return own; }}\n"
+    for number in range(8):
+        (tree / f"f{number}.cpp").write_text(text.format(number))
+    with (tree / "CMakeLists.txt").open("a") as file:
+        file.write("file(GLOB more f?.cpp)\ntarget_sources(flatc PRIVATE ${more})\n")
+    archive = Path(shutil.make_archive("flatbuffers-23.5.26", "tar", tree)).absolute()
+    pins = Path(os.environ["NDKILN_VERSIONS"])
+    pins.write_text(
+        f'[sources.flatbuffers."23.5.26"]\nurl = "{archive.as_uri()}"\nsha256 = "{file_digest(archive)}"'
+    )
+    seen = []
+    for name in ("one", "two"):
+        monkeypatch.setenv("NDKILN_HOME", name)
+        chain("build.flatbuffers", "--abi", "host")
+        assert "-include-pch" in next(Path(name).glob("logs/flatbuffers-host-*")).read_text()
+        shutil.rmtree(name)
+        seen.append(counts())
+    assert seen[1] == (seen[0][1], 0)
+
+
 def test_an_edit_or_a_header_that_hides_another_is_never_missed(chain, counts, tmp_path, pins):
     tree = shutil.copytree(STANDINS / "armnn", tmp_path / "mine")
     source = tree / "src/Layer.cpp"

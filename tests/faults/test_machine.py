@@ -140,6 +140,27 @@ def pin(pins, url, archive):
     pins(f'[sources.acl."24.02"]\nurl = "{url}/acl.tar"\nsha256 = "{file_digest(archive)}"')
 
 
+def test_an_archive_that_its_server_calls_encoded_is_kept_as_sent(invoke, upstream):
+    upstream.faults.append("labelled gzip")
+    invoke("fetch.source", "acl")
+
+
+def test_the_users_git_settings_change_nothing(invoke, pins):
+    Path("repository").mkdir()
+    Path("repository/.gitattributes").write_text("text filter=loud")
+    Path("repository/text").write_text("quiet")
+    script = (
+        "git init; git add .; git -c user.name=t -c user.email= commit -m t; git rev-parse HEAD"
+    )
+    commit = subprocess.check_output(script, shell=True, cwd="repository", text=True).split()[-1]
+    Path.home().mkdir()
+    settings = '[safe]\nbareRepository = explicit\n[filter "loud"]\nsmudge = tr a-z A-Z\n'
+    (Path.home() / ".gitconfig").write_text(settings)
+    pins(f'[sources.acl."24.02"]\ngit = "{Path.cwd()}/repository"\ncommit = "{commit}"')
+    folder = invoke("fetch.source", "acl", "--json").step("acl-source")["folder"]
+    assert Path(folder, "text").read_text() == "quiet"
+
+
 def test_a_proxy_is_used(invoke, pins, server, monkeypatch):
     with serving(server.folder) as origin:
         pin(pins, origin.url, shutil.make_archive(server.folder / "acl", "tar", STANDINS / "acl"))

@@ -112,14 +112,16 @@ def test_blast_is_bundled_and_installed_only_when_asked(standins, trees, invoke,
     assert java("Load.java", jars, "org.jocl.blast.CLBlast") == ["loaded"]
 
 
-def test_jocls_aar_has_classes_and_is_the_same_when_made_again(standins, trees, ndk, invoke, home):
+def test_jocls_aar_has_classes_and_is_the_same_elsewhere(
+    standins, trees, ndk, invoke, home, monkeypatch
+):
     flags = ("jocl", "--profile", "24.02", "--ndk", ndk, "--source", trees[0])
+    shutil.copytree(home.downloads, "josé's home/downloads", symlinks=True)
     digests = set()
-    for _ in range(2):
+    for folder in (home.root, "josé's home"):
+        monkeypatch.setenv("NDKILN_HOME", str(folder))
         invoke("package.aar", *flags)
         digests.add(file_digest(aar := Path("out/jocl-aar/jocl-local.aar")))
-        for folder in (home.store, home.work):
-            shutil.rmtree(folder)
     assert len(digests) == 1
     assert libraries(aar) == ["jni/arm64-v8a/libJOCL_2_0_6-android-arm64.so"]
     classes = zipfile.ZipFile(zipfile.ZipFile(aar).extract("classes.jar")).namelist()
