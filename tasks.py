@@ -5,4 +5,4 @@ import sys
 
 # Invoke registers this file as the module `tasks`, which hides the package of that name.
 del sys.modules["tasks"]
-ns = importlib.import_module("tasks.cli.program").tasks_for(sys.argv[1:])
+ns = importlib.import_module("tasks.cli.start").asked_for()

@@ -17,6 +17,7 @@ from invoke.tasks import Task
 
 from ..engine.errors import BadRequest, Failed, Interrupted, KilnError
 from ..recipes.request import flag
+from .replay import STARTED, SUCCEEDED
 from .summary import print_json
 
 WINDOWS = (
@@ -83,6 +84,7 @@ def _guarded(work: Callable[[dict[str, Any]], object], as_json: bool) -> None:
     """Turn every expected failure into a message and its exit code."""
     report: dict[str, Any] = {}
     failure: KilnError | None = None
+    sys.audit(STARTED)
     try:
         if sys.platform == "win32":
             raise BadRequest(WINDOWS)
@@ -105,6 +107,7 @@ def _guarded(work: Callable[[dict[str, Any]], object], as_json: bool) -> None:
         os._exit(failure.exit_code)
     if failure:
         raise Exit(f"error: {failure}", failure.exit_code)
+    sys.audit(SUCCEEDED)
 
 
 def _interrupt(*_: object) -> None:

@@ -1,11 +1,9 @@
 """All tasks, for Invoke and for the installed `ndkiln` program."""
 
-import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from invoke.collection import Collection
-from invoke.program import Program
 
 # By what a task's name begins with, the module whose `namespace` has it.
 MODULES = {
@@ -40,10 +38,3 @@ def tasks_for(argv: Sequence[str]) -> Collection:
             chosen.add_task(_load(word).tasks[word])
     is_listing = any(word.partition("=")[0] in LISTING for word in argv)
     return chosen if chosen.task_names and not is_listing else all_tasks()
-
-
-def main() -> None:
-    from importlib.metadata import version
-
-    tasks = tasks_for(sys.argv[1:])
-    Program(version("ndkiln"), tasks, "ndkiln", binary_names=["ndkiln"]).run()

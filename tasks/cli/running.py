@@ -1,6 +1,7 @@
 """Runs a plan for a task, or only shows it."""
 
 import os
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ from ..engine.scheduler import Outcome, execute, forecast
 from ..engine.step import Step
 from ..recipes.request import flag, whole_number
 from .progress import screen
+from .replay import IDLE
 from .summary import Summary
 
 Views = Sequence[tuple[Step, Path]]
@@ -78,6 +80,9 @@ def attempt_plan(
         if flags.dry_run:
             print(summary.plan())
             return outcomes
+        # A replay would not see a user's tree change, or a shared store lose an entry.
+        if not (run.writes or any(o.status == "planned" or o.step.editable for o in outcomes)):
+            sys.audit(IDLE)
         execute(run, outcomes)
         entries = {outcome.step.key: outcome.entry for outcome in outcomes}
         for step, folder in views:

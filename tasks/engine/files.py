@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,12 @@ from typing import Any
 
 # File systems round their timestamps. A file this young could change again and keep its own.
 SETTLED_NS = 2_000_000_000
+LOOKED_AT = "ndkiln.looked_at"
+
+
+def looked_at(path: str | Path) -> None:
+    """Report that a run rests on the status of a file which it does not open. See cli/replay.py."""
+    sys.audit(LOOKED_AT, path)
 
 
 def digest(value: object) -> str:

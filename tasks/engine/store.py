@@ -11,7 +11,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from .files import file_digest, read_record, remove, walk, write_json
+from .files import file_digest, looked_at, read_record, remove, walk, write_json
 from .home import Home
 from .locks import claim
 from .step import PLACEHOLDER, Step, in_order
@@ -60,6 +60,7 @@ def describe_all(folder: Path) -> Listing:
 
 def matches(path: str, expected: dict[str, Any]) -> bool:
     """Whether a file is as `describe` once found it. Only a touched file is read again."""
+    looked_at(path)
     try:
         status = os.lstat(path)
     except (FileNotFoundError, NotADirectoryError):

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..engine.context import Context
 from ..engine.errors import BadRequest
-from ..engine.files import digest, read_record, remove, signature, write_json
+from ..engine.files import digest, looked_at, read_record, remove, signature, write_json
 from ..engine.home import Home
 from ..engine.process import Runner
 from ..engine.step import WORK, Command, Step
@@ -81,7 +81,9 @@ def _probe(abi: Abi, clang: str, lld: str) -> Any:
         return Runner().run(Command(argv, cwd="/")).text
 
     def statuses(headers: Iterable[str]) -> dict[str, list[int]]:
-        files = map(Path, (*headers, *(str(need.find()) for need in linux_needs(abi))))
+        files = [*map(Path, (*headers, *(str(need.find()) for need in linux_needs(abi))))]
+        for path in (*files, *map(Path, os.get_exec_path())):
+            looked_at(path)
         return {str(file): signature(file.stat()) for file in files if file.exists()}
 
     known = read_record(_memory(abi))
