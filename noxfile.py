@@ -10,7 +10,7 @@ sys.path.insert(0, str(Path(__file__).parent))  # The `nox` program leaves it ou
 
 from tasks.engine.errors import KilnError
 from tasks.recipes.matrix import cells_of
-from tasks.sources.pins import load_pins
+from tasks.sources.pins_file import load_pins
 
 nox.options.default_venv_backend = "none"
 nox.options.sessions = ["lint", "tests"]

@@ -13,7 +13,8 @@ from tasks.engine.errors import Failed
 from tasks.engine.home import Home
 from tasks.engine.process import Runner
 from tasks.engine.step import Command
-from tasks.recipes.request import Pinned, flag
+from tasks.recipes.flags import flag
+from tasks.recipes.request import Pinned
 
 from .program import run_task
 from .published import artifacts

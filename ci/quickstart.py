@@ -4,7 +4,6 @@ import sys
 from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
-from threading import Thread
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -13,7 +12,9 @@ import requests
 
 from tasks.cli.flags import task
 from tasks.cli.running import RunFlags, run_plan
+from tasks.engine.certificates import authorities
 from tasks.engine.context import Run
+from tasks.engine.jobs import in_background
 from tasks.engine.step import Step
 from tasks.recipes import acl
 from tasks.recipes.acl_options import AclOptions
@@ -73,27 +74,23 @@ def _urls(run: Run, pin: Pin) -> list[str]:
 
 
 def _probe(url: str) -> Future[bool]:
-    """In a thread that may be left behind, since no time-out covers a name look-up."""
-    answer: Future[bool] = Future()
+    """In the background, since no time-out covers a name look-up."""
 
-    def ask() -> None:
+    def ask() -> bool:
         if not url.startswith("http"):
-            answer.set_result(Path(url2pathname(urlsplit(url).path)).exists())
-            return
-        try:
-            with requests.get(url, stream=True, timeout=PROBE_SECONDS) as response:
-                answer.set_result(response.ok)
-        except requests.RequestException:
-            answer.set_result(False)
+            return Path(url2pathname(urlsplit(url).path)).exists()
+        with requests.get(
+            url, stream=True, timeout=PROBE_SECONDS, verify=authorities()
+        ) as response:
+            return response.ok
 
-    Thread(target=ask, daemon=True).start()
-    return answer
+    return in_background(ask)
 
 
 def _answered(answer: Future[bool]) -> bool:
     try:
         return answer.result(PROBE_SECONDS)
-    except TimeoutError:
+    except OSError:  # Also a time-out, and any error of requests.
         return False
 
 

@@ -23,8 +23,9 @@ from tasks.engine.context import Context
 from tasks.engine.errors import Failed
 from tasks.engine.step import Command, Step
 from tasks.recipes import armnn
-from tasks.recipes.cmake import cmake_step
-from tasks.recipes.request import ARM_API, Request, flag
+from tasks.recipes.flags import flag
+from tasks.recipes.native_cmake import cmake_step
+from tasks.recipes.request import ARM_API, Request
 from tasks.sources.steps import user_source
 from tasks.toolchains.abis import ABIS
 

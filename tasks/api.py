@@ -9,8 +9,10 @@ from .cli.program import all_tasks
 from .engine.context import Context
 from .engine.step import Step
 from .recipes.catalogue import Recipe
-from .recipes.cmake import chosen_cmake, cmake_step
-from .recipes.request import NoOptions, Request, flag
+from .recipes.cmake import chosen_cmake
+from .recipes.flags import NoOptions, flag
+from .recipes.native_cmake import cmake_step
+from .recipes.request import Request
 from .toolchains.abis import CURRENT, Abi
 
 __all__ = [

@@ -16,7 +16,7 @@ from tasks.engine.files import file_digest
 from tasks.engine.home import Home
 from tasks.engine.scheduler import execute, forecast
 from tasks.engine.step import Step
-from tasks.sources.pins import shipped_pins
+from tasks.sources.pins_file import shipped_pins
 from tasks.sources.user_tree import UserTree
 
 from .standins.hexagon import make_sdk3, make_sdk4

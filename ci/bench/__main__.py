@@ -12,7 +12,7 @@ from tasks.cli.running import RunFlags
 from tasks.engine.errors import BadRequest, unknown
 from tasks.engine.files import user_path
 from tasks.engine.home import Home
-from tasks.recipes.request import flag, split_commas
+from tasks.recipes.flags import flag, split_commas
 
 from ..program import run_task
 from . import acl, chain, deployment, download, planning, shared, tree

@@ -38,7 +38,7 @@ class Guide:
 
     def __init__(self, run: Run, sources: Sequence[Step]) -> None:
         self._run, self.folder = run, run.home.root / "guide"
-        self._sources = [step.name.removesuffix("-source") for step in sources]
+        self._sources = [step.source for step in sources]
         for name, step in zip(self._sources, sources, strict=True):
             shutil.copytree(run.store.result(step), self.folder / name, symlinks=True)
 

@@ -18,7 +18,6 @@ from ..engine.step import WORK, Command, Step
 from ..toolchains.needs import Need, require
 from ..toolchains.toolchain import PROGRAM_PAGES, Toolchain
 from .copies import copy_of, make_copy
-from .exports import without_unread_marks
 from .graph import Compile, Graph, Link
 from .ninja import NinjaFile
 
@@ -145,9 +144,10 @@ class CMakeProject:
         compiles = [by_object[edge.outputs[0]] for edge in edges if edge.compiles]
         return Graph(
             env,
-            tuple(without_unread_marks(compiles, {context.work, Path(context.place(self.folder))})),
+            tuple(compiles),
             tuple(Link(edge.outputs[0], (), edge.inputs) for edge in edges if edge.links),
             link,
+            tuple({Path(context.place(p)) for p in (self.folder, *map(copy_of, self.copies))}),
         )
 
 

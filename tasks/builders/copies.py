@@ -11,7 +11,7 @@ from . import install
 
 def copy_of(source: Step) -> str:
     """Where a project sees a source. It gets a copy, because several write to their own tree."""
-    return f"{WORK}/sources/{source.name.removesuffix('-source')}"
+    return f"{WORK}/sources/{source.source}"
 
 
 def make_copy(context: Context, source: Step) -> Path:

@@ -9,18 +9,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..engine.files import walk
-from .graph import CXX_SUFFIXES, HEADERS, Compile
+from .graph import HEADERS, Compile
 
 MARK = re.compile(r"-D\w+_EXPORTS")
-CODE = (*CXX_SUFFIXES, *HEADERS, ".c", ".in", ".ipp", ".def", ".S")
 
 
-def without_unread_marks(compiles: Sequence[Compile], trees: Iterable[Path]) -> Sequence[Compile]:
+def without_unread_marks(
+    compiles: Sequence[Compile], trees: Iterable[Path], work: Path
+) -> Sequence[Compile]:
     flag_sets = {compilation.compiler for compilation in compiles}
     kept = {flags: tuple(f for f in flags if not MARK.fullmatch(f)) for flags in flag_sets}
     if len(set(kept.values())) == len(kept):
         return compiles
-    files = (entry for tree in trees for name, entry in walk(tree) if name.endswith(CODE))
+    files = [entry for tree in trees for _, entry in walk(tree)]
+    files += (entry for name, entry in walk(work) if name.endswith(HEADERS))  # Generated ones.
     if any(b"_EXPORTS" in Path(file.path).read_bytes() for file in files if file.is_file()):
         return compiles
     return [replace(compilation, compiler=kept[compilation.compiler]) for compilation in compiles]

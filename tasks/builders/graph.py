@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from ..engine.step import Command
 
@@ -52,6 +52,8 @@ class Graph:
     links: tuple[Link, ...]
     linker: Callable[[Sequence[Link]], None] | None = None
     """Runs links that have no commands of their own, given their real inputs."""
+    trees: tuple[Path, ...] = ()
+    """The project's own sources, if it is CMake's."""
     local_flags: tuple[str, ...] = ()
     """Added to every compilation. They name this machine's folders, to hide them."""
     compiler: str = ""

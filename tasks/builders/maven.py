@@ -67,7 +67,7 @@ class Pom:
 
 
 def _child(parent: Element, tag: str) -> Element:
-    found = next((child for child in parent if child.tag == tag), None)
+    found = parent.find(tag)
     return ElementTree.SubElement(parent, tag) if found is None else found
 
 

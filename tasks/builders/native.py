@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..engine.context import CommandFailed, Context
-from ..toolchains.toolchain import PROGRAM_PAGES, Toolchain
+from ..toolchains.toolchain import Toolchain
+from .exports import without_unread_marks
 from .graph import Compile, Graph, Link, Unit
+from .link import link_all
 from .relative import relative
 
 _SYMBOL_ERROR = re.compile(r"(?i)(?:undefined|duplicate) (?:\w+ )?symbol|undefined reference")
@@ -26,7 +28,11 @@ class NativeBuild:
         self.toolchain.prepare(context)
         context.progress("configuring")
         rename = "-fdebug-prefix-map" if self.toolchain.old else "-ffile-prefix-map"
-        graph = relative(context, _once_each(self.configure(context)), rename)
+        graph = self.configure(context)
+        if graph.trees and not self.plain:
+            unmarked = without_unread_marks(graph.compiles, graph.trees, context.work)
+            graph = replace(graph, compiles=tuple(unmarked))
+        graph = relative(context, _once_each(graph), rename)
         # With these the linker can drop what a program does not use of a merged unit.
         flags = ("-ffunction-sections", "-fdata-sections")
         compiles = (replace(c, compiler=(*c.compiler, *flags)) for c in graph.compiles)
@@ -112,37 +118,5 @@ def build_units(context: Context, graph: Graph, batches: Iterable[list[Unit]]) -
     pending = [_using(link, objects) for link in graph.links]
     if graph.linker:
         graph.linker(pending)
-        return
-    while pending:
-        unbuilt = {name for link in pending for name in (link.target, *link.aliases)}
-        # A program can name a library with -l alone, so programs come last.
-        ready = [k for k in pending if k.is_library and unbuilt.isdisjoint(k.inputs)] or pending
-        context.each("linking", lambda link: _link(context, graph, link), ready)
-        pending = [link for link in pending if link not in ready]
-
-
-def _link(context: Context, graph: Graph, link: Link) -> None:
-    target = context.work / link.target
-    target.parent.mkdir(parents=True, exist_ok=True)
-    target.unlink(missing_ok=True)  # An archive would keep its old members.
-    for argv in link.commands:
-        if not link.is_library:
-            argv = (*argv, "-Wl,-rpath,$ORIGIN/../lib", PROGRAM_PAGES)
-        elif not link.is_archive and "-soname" not in " ".join(argv):
-            argv = (*argv, f"-Wl,-soname,{target.name}")  # Android's loader wants one.
-        context.run(graph.command(*_shortened(context, link, argv)))
-    for alias in link.aliases:
-        (context.work / alias).unlink(missing_ok=True)
-        (context.work / alias).symlink_to(target.name)
-
-
-def _shortened(context: Context, link: Link, argv: tuple[str, ...]) -> tuple[str, ...]:
-    """Pass the objects in a file, since a command's length is limited."""
-    inputs = set(link.inputs)
-    start = next((n for n, word in enumerate(argv) if word in inputs), None)
-    if start is None:
-        return argv
-    name = f"{link.target}.arguments"
-    escaped = (re.sub(r"""([\s\\'"])""", r"\\\1", word) for word in argv[start:])
-    (context.work / name).write_text("\n".join(escaped), encoding="utf-8")
-    return (*argv[:start], f"@{name}")
+    else:
+        link_all(context, graph, pending)

@@ -41,7 +41,9 @@ def configure(
     question, kept = digest([call.argv, targets, files]), context.work / "scons-answer.json"
     if not files or not (report := read_record(kept).get(question)):
         remove(kept)
-        write_json(kept, {question: (report := _ask(context, call, targets, asked))})
+        report = _ask(context, call, targets, asked)
+        if all(step.editable.unchanged() for step in context.step.editables if step.editable):
+            write_json(kept, {question: report})
     return Graph(
         dict(call.env),
         tuple(Compile(tuple(c["compiler"]), c["source"], c["object"]) for c in report["compiles"]),

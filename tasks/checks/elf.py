@@ -15,6 +15,7 @@ from elftools.elf.segments import NoteSegment
 
 from ..toolchains.abis import Abi
 from ..toolchains.toolchain import PAGE_SIZE, PROGRAM_PAGES
+from .names import OPENCL_NAMES
 
 # Android's public libraries, by the API level that brought them.
 _ANDROID_LIBRARIES = {
@@ -29,7 +30,6 @@ _ANDROID_LIBRARIES = {
 FIRST_API = {f"lib{n}.so": api for api, names in _ANDROID_LIBRARIES.items() for n in names.split()}
 FASTRPC = "libcdsprpc.so"
 """Reaches the Hexagon DSP. Qualcomm's devices have it."""
-OPENCL = "libOpenCL.so"
 _OPENCL_CLIENTS = ("libclblast.so", "libclBLAS.so")
 """They are of no use without a device's driver. Other libraries must open it when they need it."""
 _LINUX_LIBRARY = re.compile(
@@ -149,7 +149,9 @@ def problems(
         yield from _android_problems(binary, api)
     elif binary.api is not None:
         yield f"is an Android binary, but {abi.name} is Linux"
-    vendors = {FASTRPC, *([OPENCL] if name in _OPENCL_CLIENTS else [])} if abi.android else set()
+    vendors = (
+        {FASTRPC, *(OPENCL_NAMES[:1] if name in _OPENCL_CLIENTS else [])} if abi.android else set()
+    )
     for library in sorted(set(binary.needed) - beside - vendors):
         first = FIRST_API.get(library) if abi.android else None
         level = api or binary.api

@@ -4,3 +4,5 @@ FIXTURES = "FIXTURES"
 """Marks a folder of test files that are broken on purpose. Only their machine is checked."""
 SYMBOLS_SUFFIX = ".debug"
 """Ends a file of debug symbols, which is never loaded. Only its machine is checked."""
+OPENCL_NAMES = ("libOpenCL.so", "libGLES_mali.so", "libmali.so", "libOpenCL-pixel.so")
+"""The drivers that ACL tries to open. The first is the standard name."""

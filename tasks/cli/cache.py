@@ -13,7 +13,7 @@ from ..engine import upkeep
 from ..engine.errors import BadRequest, Failed
 from ..engine.home import Home
 from ..engine.locks import claim
-from ..recipes.request import flag
+from ..recipes.flags import flag
 from .flags import task
 from .summary import columns, size_text
 

@@ -11,9 +11,10 @@ from ..engine.scheduler import Outcome
 from ..engine.step import Step
 from ..recipes import nnlib
 from ..recipes.catalogue import RECIPES, Recipe
+from ..recipes.flags import api_level, flag, refuse, split_commas
 from ..recipes.hexagon import SdkOptions
 from ..recipes.nnlib import SkelOptions
-from ..recipes.request import Pinned, Request, api_level, flag, refuse, split_commas
+from ..recipes.request import Pinned, Request
 from ..toolchains.abis import ABIS, DSPS
 from ..toolchains.hexagon import ANY_LATER
 from .build import build

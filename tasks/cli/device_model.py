@@ -9,7 +9,8 @@ from ..engine.errors import Failed, Missing, unknown
 from ..engine.files import user_path
 from ..recipes.armnn_options import ArmnnOptions
 from ..recipes.catalogue import RECIPES
-from ..recipes.request import Request, flag, split_commas, whole_number
+from ..recipes.flags import flag, split_commas, whole_number
+from ..recipes.request import Request
 from .build import build
 from .devices import Devices, in_parallel, result_of, show_commands
 from .running import RunFlags

@@ -6,8 +6,10 @@ from typing import Any
 from ..device.payload import with_libraries
 from ..recipes import tvm
 from ..recipes.catalogue import RECIPES
+from ..recipes.flags import api_level, flag, refuse
 from ..recipes.hexagon import chosen_archs
-from ..recipes.request import Request, api_level, flag, refuse
+from ..recipes.request import Request
+from ..recipes.tvm_build import ANDROID, SKEL, TEMPLATE
 from ..toolchains.abis import DSPS
 from .build import build
 from .devices import OneDevice, result_of, show_commands
@@ -65,8 +67,8 @@ def push_tvm(
         show_commands(report, device, [*session.commands([]), *serve])
         return
     result = result_of(run, outcomes, "tvm-hexagon-api", DSPS[archs[0]])
-    payload = with_libraries(device, tvm.ABI, result, [f"lib/{name}" for name in tvm.ANDROID])
-    payload |= {f"lib/{name}": result[f"lib/{name}"] for name in (tvm.SKEL, tvm.TEMPLATE)}
+    payload = with_libraries(device, tvm.ABI, result, [f"lib/{name}" for name in ANDROID])
+    payload |= {f"lib/{name}": result[f"lib/{name}"] for name in (SKEL, TEMPLATE)}
     with session.holding(payload):
         if serving.serve:
             server.serve()

@@ -15,7 +15,8 @@ from ..engine.errors import BadRequest, Failed, Missing, unknown
 from ..engine.home import Home
 from ..engine.scheduler import Outcome
 from ..engine.step import Command
-from ..recipes.request import ARM_API, Request, api_level, flag, refuse, split_commas
+from ..recipes.flags import api_level, flag, refuse, split_commas
+from ..recipes.request import ARM_API, Request
 from ..toolchains.abis import ABIS, CURRENT, Abi
 from .summary import columns
 

@@ -9,7 +9,8 @@ from invoke.collection import Collection
 from ..engine.context import Context
 from ..engine.files import user_path
 from ..engine.step import Step
-from ..recipes.request import Pinned, flag
+from ..recipes.flags import flag
+from ..recipes.request import Pinned
 from ..sources.pins import Pin
 from ..toolchains.ndk import LICENCE
 from .flags import task

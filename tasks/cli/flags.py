@@ -16,7 +16,7 @@ from invoke.parser.argument import Argument
 from invoke.tasks import Task
 
 from ..engine.errors import BadRequest, Failed, Interrupted, KilnError
-from ..recipes.request import flag
+from ..recipes.flags import flag
 from .replay import STARTED, SUCCEEDED
 from .summary import print_json
 

@@ -16,10 +16,12 @@ from ..engine.scheduler import Outcome
 from ..engine.step import Step, in_order
 from ..recipes.acl_options import AclOptions
 from ..recipes.armnn_options import ArmnnOptions
-from ..recipes.jar import INSTALL, JarOptions
+from ..recipes.flags import flag, given_flags, split_commas
+from ..recipes.jar import JarOptions
+from ..recipes.jar_install import INSTALL
 from ..recipes.matrix import Cell, cells_of
 from ..recipes.nnlib import SkelOptions
-from ..recipes.request import Request, flag, given_flags, split_commas
+from ..recipes.request import Request
 from ..recipes.tvm import TvmOptions
 from .build import unused_trees, warn
 from .flags import task

@@ -16,7 +16,9 @@ from ..recipes import nnlib
 from ..recipes.acl_options import AclOptions
 from ..recipes.armnn_options import ArmnnOptions
 from ..recipes.catalogue import RECIPES, Recipe
-from ..recipes.request import NoOptions, Request, flag, given_flags
+from ..recipes.flags import NoOptions, flag, given_flags
+from ..recipes.nnlib_make import OPS
+from ..recipes.request import Request
 from .build import build
 from .flags import task
 from .running import RunFlags
@@ -127,7 +129,7 @@ def package_mace(
     outcomes = build(report, run, request, flags, Recipe(nnlib.plan_both, type(options)), options)
     outputs = {"hexagon-controller": nnlib.CONTROLLER, "hexagon-skel": nnlib.SKEL}
     steps: list[Step] = [outcome.step for outcome in outcomes if outcome.step.name in outputs]
-    files = {mace.OPS: run.store.result(steps[0]) / nnlib.OPS}
+    files = {mace.OPS: run.store.result(steps[0]) / OPS}
     for step in steps:
         place = f"{str(step.abi).removeprefix('hexagon-')}/{PurePath(outputs[step.name]).name}"
         files[f"{mace.NNLIB}/{place}"] = run.store.result(step) / outputs[step.name]

@@ -12,8 +12,10 @@ from invoke.collection import Collection
 from ..engine.context import Context, Run
 from ..engine.errors import BadRequest, KilnError, Missing, without_credentials
 from ..engine.step import Step
-from ..recipes.request import Pinned, flag
-from ..sources.pins import CHECKOUT, NAME, SHIPPED, Pin
+from ..recipes.flags import flag
+from ..recipes.request import Pinned
+from ..sources.pins import Pin
+from ..sources.pins_file import CHECKOUT, NAME, SHIPPED
 from .flags import task
 from .summary import columns
 

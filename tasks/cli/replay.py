@@ -2,8 +2,8 @@
 
 Such a run is a function of its arguments, its environment and the files that it looked at. Python
 reports each file that is opened or listed, and `looked_at` reports those of which only the status
-counts. If none has changed, the run would print the same again. A run that starts a process, uses
-the network or writes a file is never kept.
+counts. `user_path` reports names that may be links. If none has changed, the run would print
+the same again. A run that starts a process, uses the network or writes a file is never kept.
 """
 
 import atexit
@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from ..engine.errors import KilnError
-from ..engine.files import LOOKED_AT, SETTLED_NS, digest, replacing
+from ..engine.files import LOOKED_AT, NAMED, SETTLED_NS, digest, replacing, signature
 from ..engine.home import Home
 
 STARTED, IDLE, SUCCEEDED = (f"ndkiln.{stage}" for stage in ("started", "idle", "succeeded"))
@@ -39,9 +39,13 @@ def replay_or_record(argv: Sequence[str]) -> None:
     variables = {name: value for name, value in os.environ.items() if name not in OF_THE_SHELL}
     circumstances = digest([variables, sys.executable, __file__])
     with suppress(OSError, EOFError, ValueError, TypeError):
-        before, statuses, used, printed = marshal.loads(file.read_bytes())
-        if before == circumstances and all(_status(p) == s for p, s in statuses.items()):
-            _finish(used, printed)
+        before, statuses, places, used, printed = marshal.loads(file.read_bytes())
+        if (
+            before == circumstances
+            and all(os.path.realpath(path) == place for path, place in places.items())
+            and all(_status(path) == status for path, status in statuses.items())
+        ):
+            _finish([str(file), *used], printed)
     atexit.register(_Recorder(f"{state}/").keep, file, circumstances)
 
 
@@ -53,8 +57,7 @@ def _status(path: str) -> Status:
             found = os.stat(path) if os.path.exists(path) else own  # noqa: PTH110, PTH116
     except OSError:
         return (0,)
-    changed = max(own.st_ctime_ns, found.st_ctime_ns)
-    return changed, own.st_ino, found.st_ino, found.st_mtime_ns, found.st_size
+    return max(own.st_ctime_ns, found.st_ctime_ns), own.st_ino, *signature(found)
 
 
 def _finish(used: Sequence[str], printed: Sequence[tuple[str, str]]) -> None:
@@ -71,6 +74,7 @@ class _Recorder:
     def __init__(self, state: str) -> None:
         self._state, self._start = state, time.time_ns()
         self._statuses: dict[str, Status] = {}
+        self._places: dict[str, str] = {}
         self._used: list[str] = []
         self._stages: list[str] = []
         self.printed: list[tuple[str, str]] = []
@@ -84,6 +88,8 @@ class _Recorder:
             return
         if event in (STARTED, IDLE, SUCCEEDED):
             self._stages.append(event)
+        elif event == NAMED:
+            self._places.setdefault(arguments[0], os.path.realpath(arguments[0]))
         elif event == "os.utime":
             self._used.append(os.fsdecode(arguments[0]))
         elif event in EFFECTS:
@@ -91,7 +97,8 @@ class _Recorder:
         elif event in READS and not isinstance(arguments[0], int):
             path = os.fsdecode(arguments[0] or ".")
             if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR):
-                self.is_void = not path.startswith(self._state)  # That has the locks.
+                if not path.startswith(self._state):  # That has the locks.
+                    self.is_void = True
             elif path not in self._statuses and not path.startswith(("/proc/", "/sys/")):
                 self._statuses[path] = _status(path)
 
@@ -101,11 +108,10 @@ class _Recorder:
         self.is_void = True
         code = (getattr(module, "__file__", None) for module in list(sys.modules.values()))
         statuses = {path: _status(path) for path in code if path} | self._statuses
+        record = (circumstances, statuses, self._places, self._used, self.printed)
         if all(self._start - status[0] > SETTLED_NS for status in statuses.values()):
             with suppress(OSError), replacing(file) as draft:
-                draft.write_bytes(
-                    marshal.dumps((circumstances, statuses, self._used, self.printed))
-                )
+                draft.write_bytes(marshal.dumps(record))
 
 
 class _Copying:

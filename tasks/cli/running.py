@@ -16,7 +16,7 @@ from ..engine.home import Home
 from ..engine.jobs import default_jobs
 from ..engine.scheduler import Outcome, execute, forecast
 from ..engine.step import Step
-from ..recipes.request import flag, whole_number
+from ..recipes.flags import flag, whole_number
 from .progress import screen
 from .replay import IDLE
 from .summary import Summary

@@ -6,7 +6,7 @@ from typing import Any
 from invoke.collection import Collection
 
 from ..engine.files import user_path
-from ..recipes.request import api_level, flag
+from ..recipes.flags import api_level, flag
 from ..toolchains.abis import find_abi
 from .flags import task
 

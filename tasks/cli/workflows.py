@@ -7,8 +7,8 @@ from invoke.collection import Collection
 
 from ..engine.errors import BadRequest, Failed
 from ..engine.files import replacing, user_path
-from ..recipes.request import flag
-from ..sources.pins import CHECKOUT, load_pins, shipped_pins
+from ..recipes.flags import flag
+from ..sources.pins_file import CHECKOUT, load_pins, shipped_pins
 from .flags import task
 
 MARK = "Made by `invoke ci.generate`"

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from ..checks.names import FIXTURES
+from ..checks.names import FIXTURES, OPENCL_NAMES
 from ..engine.context import Run
 from ..engine.errors import Failed
 from ..engine.step import Command
@@ -14,7 +14,6 @@ from ..recipes.armnn_options import ArmnnOptions
 from ..toolchains.abis import Abi
 from .doctest_choice import Selection, Skip
 from .doctest_run import Doctest, Results
-from .facts import OPENCL_NAMES
 from .payload import Payload, with_libraries
 from .session import Session
 from .shell import Device

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from ..checks.names import OPENCL_NAMES
 from ..engine.errors import BadRequest
 from ..toolchains.abis import ABIS, Abi, select_abis
 
-# What ACL tries to open.
-OPENCL_NAMES = ("libOpenCL.so", "libGLES_mali.so", "libmali.so", "libOpenCL-pixel.so")
 VENDOR_FOLDERS = {
     bits: (f"/vendor/{lib}", f"/vendor/{lib}/egl") for bits, lib in {64: "lib64", 32: "lib"}.items()
 }

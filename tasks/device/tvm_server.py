@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ..engine.errors import Failed, KilnError
 from ..engine.process import Watch
 from ..engine.step import Command
-from ..recipes.tvm import SERVER
+from ..recipes.tvm_build import SERVER
 from .session import Session, ending
 from .shell import ANSWER
 

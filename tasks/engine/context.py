@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from .errors import Failed, without_credentials
+from .explain import remember
 from .files import digest
 from .home import Home
 from .jobs import Budget
 from .locks import try_lock, unlock
 from .process import NETWORK, Result, Runner
 from .step import Command, Step
-from .store import Store
+from .store import Entry, Store
 
 if TYPE_CHECKING:
     from .sharing import SharedStore
@@ -60,6 +61,12 @@ class Run:
         self.taken: set[str] = set()
         """The keys of the results that came from a shared store."""
         self._turns: dict[str, threading.Lock] = {}
+        self._held: dict[int, list[int]] = {}
+
+    @property
+    def held(self) -> list[int]:
+        """The files of the locks that this thread has."""
+        return self._held.setdefault(threading.get_ident(), [])
 
     def share(self, location: str, token: str = "", write: bool = False) -> "SharedStore":
         from .remote import Server, open_remote
@@ -77,6 +84,16 @@ class Run:
         with self.lock(f"{step.label} {step.lineage[:16]}"), self.lock(f"{step.label} {step.key}"):
             yield
 
+    def keep(self, step: Step, notes: list[str]) -> Entry | None:
+        """Move the finished draft into the store."""
+        entry = None
+        if not step.at:
+            entry = self.store.commit(step, notes)
+            remember(self.home, step)
+        if not step.editables:
+            self.store.tidy(step)
+        return entry
+
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
         """Exclude every other thread and process that uses this home and this name."""
@@ -89,10 +106,11 @@ class Run:
                 self.runner.raise_if_stopped()
                 if (waited := waited + 1) == 40:
                     self.reporter.say(f"Waiting for another run, which is busy with {name}")
+            self.held.append(file.fileno())
             try:
-                with self.runner.holding(file.fileno()):
-                    yield
+                yield
             finally:
+                self.held.remove(file.fileno())
                 unlock(file.fileno())
 
 
@@ -114,6 +132,7 @@ class Context:
         self.notes: list[str] = []
         """Shown in the summary, now and whenever the stored result is used."""
         self._log_lock = threading.Lock()
+        self._locks = tuple(run.held)
 
     def place(self, text: str) -> str:
         """`text` with real folders for its placeholders."""
@@ -137,7 +156,7 @@ class Context:
 
     def _run(self, command: Command, inherit: Collection[str], quiet: bool) -> Result:
         command, start = command.map(self.place), time.monotonic()
-        result = self.shared.runner.run(command, inherit, writes_home=True)
+        result = self.shared.runner.run(command, inherit, locks={*self._locks, *self.shared.held})
         output = "" if quiet and not result.status else result.text
         self.log(f"[{time.monotonic() - start:.2f} s] {command}\n{output}")
         if result.status:

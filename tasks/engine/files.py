@@ -8,12 +8,18 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+from .errors import BadRequest
+
+MAX_TEXT_BYTES = 2**20
 # File systems round their timestamps. A file this young could change again and keep its own.
 SETTLED_NS = 2_000_000_000
-LOOKED_AT = "ndkiln.looked_at"
+signature = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
+"""Of a status. It changes whenever the file does, if the file had settled."""
+LOOKED_AT, NAMED = "ndkiln.looked_at", "ndkiln.named"
 
 
 def looked_at(path: str | Path) -> None:
@@ -35,7 +41,20 @@ def file_digest(path: str | Path) -> str:
 
 def user_path(text: str) -> Path:
     """A path as typed. As in a shell, ~ is a home folder, and an unknown ~name stays as it is."""
-    return Path(os.path.expanduser(text))  # noqa: PTH111
+    sys.audit(NAMED, path := os.path.expanduser(text))  # noqa: PTH111 - it may be a link
+    return Path(path)
+
+
+def read_text(path: Path, what: str) -> str:
+    """A small file that a user wrote."""
+    try:
+        if path.stat().st_size > MAX_TEXT_BYTES:
+            raise BadRequest(f"The {what} {path} is larger than the limit of 1 MiB.")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise BadRequest(f"Cannot read the {what} {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise BadRequest(f"The {what} {path} is not UTF-8. Save it as UTF-8.") from error
 
 
 def is_inside(name: str) -> bool:
@@ -98,11 +117,6 @@ def walk(root: str | Path, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[
                 yield prefix + entry.name, entry
 
 
-def signature(status: os.stat_result) -> list[int]:
-    """It changes whenever the file does, if the file had settled."""
-    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
-
-
 class Digests:
     """File digests, remembered for as long as the file's status is the same."""
 
@@ -113,7 +127,7 @@ class Digests:
 
     def of_file(self, path: str, status: os.stat_result | None = None) -> str:
         status = status or os.stat(path)  # noqa: PTH116 - called for every header of every unit
-        known, now = self._known.get(path), signature(status)
+        known, now = self._known.get(path), [*signature(status)]
         if known and known[0] == now:
             return str(known[1])
         is_settled = time.time_ns() - status.st_ctime_ns > SETTLED_NS

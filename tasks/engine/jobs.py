@@ -4,8 +4,12 @@ import math
 import os
 import threading
 import time
+from collections.abc import Callable
+from concurrent.futures import Future
 from pathlib import Path
+from typing import TypeVar
 
+T = TypeVar("T")
 BYTES_PER_JOB = 1536 * 2**20
 
 
@@ -35,6 +39,20 @@ class Budget:
             return None
         span = max(self._returned) - min(self._taken)
         return (sum(self._returned) - sum(self._taken)) / (span * self._jobs)
+
+
+def in_background(work: Callable[[], T]) -> Future[T]:
+    """Unlike a pool's, this thread does not keep the process from ending."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
 
 
 def default_jobs(cgroups: Path = Path("/sys/fs/cgroup"), proc: Path = Path("/proc/self")) -> int:

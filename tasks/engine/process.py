@@ -87,21 +87,6 @@ class Runner:
         self.stopped = threading.Event()
         self._groups: set[int] = set()
         self._lock = threading.Lock()
-        self._held: set[int] = set()
-
-    @contextmanager
-    def holding(self, lock: int) -> Iterator[None]:
-        """Commands that write to the home inherit the lock's file.
-
-        If this process is killed they live on, and the next run must wait for them.
-        """
-        with self._lock:
-            self._held.add(lock)
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._held.remove(lock)
 
     def run(
         self,
@@ -109,9 +94,12 @@ class Runner:
         inherit: Collection[str] = (),
         watch: Watch | None = None,
         interactive: bool = False,
-        writes_home: bool = False,
+        locks: Collection[int] = (),
     ) -> Result:
-        """An interactive command reads our standard input, and writes to our standard error."""
+        """An interactive command reads our standard input, and writes to our standard error.
+
+        It inherits the files of `locks`. If this process is killed, the next run waits for it.
+        """
         expired = threading.Event()
         with TemporaryFile() as stdout, TemporaryFile() as stderr:
             with self._lock:
@@ -125,7 +113,7 @@ class Runner:
                         stdout=sys.stderr if interactive else stdout,
                         stderr=sys.stderr if interactive else stderr,
                         start_new_session=True,
-                        pass_fds=tuple(self._held) if writes_home else (),
+                        pass_fds=tuple(locks),
                         umask=0o022,
                     )
                 except OSError as error:

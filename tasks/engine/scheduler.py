@@ -8,7 +8,6 @@ from typing import Literal
 
 from .context import Context, Run
 from .errors import Failed, KilnError, Missing
-from .explain import remember
 from .step import Step, in_order
 from .store import Entry
 
@@ -101,12 +100,7 @@ def _obtain(run: Run, outcome: Outcome) -> None:
         context.progress("starting")
         _build(context)
         run.runner.raise_if_stopped()
-        if not step.at:
-            outcome.entry = run.store.commit(step, context.notes)
-            remember(run.home, step)
-        if not step.editables:
-            run.store.tidy(step)
-        outcome.status = "built"
+        outcome.status, outcome.entry = "built", run.keep(step, context.notes)
 
 
 def _build(context: Context) -> None:

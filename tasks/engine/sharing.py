@@ -7,17 +7,17 @@ import hashlib
 import io
 import json
 import re
-import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from io import BufferedRandom
 from tempfile import TemporaryFile
 from typing import IO, TypeVar
 
 from . import bundle
 from .context import Run
 from .errors import without_credentials
-from .explain import remember
+from .jobs import in_background
 from .remote import Folder, Remote
 from .step import Step
 
@@ -97,27 +97,15 @@ class SharedStore:
         with run.building(step):
             if not store.find(step):
                 store.prepare(step)
-                store.commit(step, bundle.unpack(file, step.key, store.draft(step)))
-                remember(run.home, step)
-                if not step.editables:
-                    store.tidy(step)
+                run.keep(step, bundle.unpack(file, step.key, store.draft(step)))
         run.taken.add(step.key)
 
-    def _scratch(self) -> IO[bytes]:
+    def _scratch(self) -> BufferedRandom:
         return TemporaryFile(dir=self._run.home.state)
 
     def _within(self, size: int, transfer: Callable[[], T]) -> T:
         """No time-out of a socket ends a trickle, or a read from a dead network folder."""
-        future: Future[T] = Future()
-
-        def work() -> None:
-            try:
-                future.set_result(transfer())
-            except Exception as error:
-                future.set_exception(error)
-
-        threading.Thread(target=work, daemon=True).start()
-        return future.result(PATIENCE_SECONDS + size / SLOWEST_BYTES_PER_SECOND)
+        return in_background(transfer).result(PATIENCE_SECONDS + size / SLOWEST_BYTES_PER_SECOND)
 
     @contextmanager
     def _tolerating(self, step: Step) -> Iterator[None]:
@@ -160,11 +148,9 @@ def _in_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _digest(file: IO[bytes]) -> str:
+def _digest(file: BufferedRandom) -> str:
     """It is left at its start."""
     file.seek(0)
-    sha256 = hashlib.sha256()
-    while chunk := file.read(bundle.CHUNK_BYTES):
-        sha256.update(chunk)
+    sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     file.seek(0)
-    return sha256.hexdigest()
+    return sha256

@@ -84,12 +84,20 @@ class Step:
 
     @property
     def is_shared(self) -> bool:
-        """Sources have no outputs. They come from upstream or a mirror, by their own digest."""
-        return self.shareable and bool(self.outputs) and not self.at
+        """Sources have no outputs. They come from upstream or a mirror, by their own digest.
+
+        What is built from a user's tree may be private, and its bytes depend on earlier edits.
+        """
+        return self.shareable and bool(self.outputs) and not (self.at or self.editables)
 
     @property
     def label(self) -> str:
         return f"{self.name} ({self.abi})" if self.abi else self.name
+
+    @property
+    def source(self) -> str:
+        """For a source's step, that source's name."""
+        return self.name.removesuffix("-source")
 
     @property
     def stem(self) -> str:

@@ -16,6 +16,7 @@ KINDS = {
     "result": ("store", r".+-[0-9a-f]{32}"),
     "build folder": ("work", r".+-[0-9a-f]{16}"),
     "log": ("logs", r".+-[0-9a-f]{16}\.log"),
+    "remembered run": ("state/idle", r"[0-9a-f]{32}"),
     "archive": ("downloads/sha256", r"[0-9a-f]{64}(\.part)?"),
     "repository": ("downloads/git", r"[0-9a-f]{40}"),
     "Maven's plugins": ("downloads", "maven"),

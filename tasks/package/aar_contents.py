@@ -3,22 +3,22 @@
 import re
 from pathlib import PurePath
 
+from ..checks.names import OPENCL_NAMES
 from ..engine.step import Step
 from ..recipes import jar
 from ..recipes.armnn_install import libraries
-from ..recipes.request import ARM_API, JOCL_API, api_level, refuse
+from ..recipes.flags import api_level, refuse
+from ..recipes.request import ARM_API, JOCL_API
 from ..toolchains.abis import ABIS
 from .aar import Contents, aar
 from .subject import Subject
-
-ARM_DRIVERS = ("libOpenCL.so", "libGLES_mali.so", "libmali.so")
 
 
 def _acl(subject: Subject) -> Contents:
     shared = (name for name in subject.builds[0].outputs if re.match(r"lib/libarm_.*\.so", name))
     modules = {_module(name): "" for name in shared}
     refuse({"An AAR needs ACL's shared library, which standalone=1 leaves out.": not modules})
-    drivers = ARM_DRIVERS if subject.options.opencl else ()
+    drivers = OPENCL_NAMES if subject.options.opencl else ()
     return Contents(_api(subject, ARM_API), drivers, modules | {"arm_compute": "include"})
 
 
@@ -27,7 +27,7 @@ def _armnn(subject: Subject) -> Contents:
         _module(library.target): f"include/{library.package_name}" if library.headers else ""
         for library in libraries(subject.options)
     }
-    drivers = ARM_DRIVERS if subject.options.opencl else ()
+    drivers = OPENCL_NAMES if subject.options.opencl else ()
     return Contents(_api(subject, ARM_API), drivers, modules | {"armnn": "include"})
 
 
@@ -36,7 +36,7 @@ def _jocl(subject: Subject) -> Contents:
     rules = "# The native library finds classes, fields and methods by name.\n"
     rules += "-keep class org.jocl.** { *; }\n"
     classes = jar.classes(subject.request)
-    return Contents(_api(subject, JOCL_API), ARM_DRIVERS[:1], classes=classes, keep_rules=rules)
+    return Contents(_api(subject, JOCL_API), OPENCL_NAMES[:1], classes=classes, keep_rules=rules)
 
 
 CONTENTS = {"acl": _acl, "armnn": _armnn, "jocl": _jocl}

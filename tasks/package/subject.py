@@ -34,7 +34,7 @@ class Subject:
         """By name: the pin that was used, or the step of the user's own tree. Its own is first."""
         steps = [step for step in in_order(self.builds) if step.name.endswith("-source")]
         steps.sort(key=lambda step: step.name != f"{self.project}-source")
-        named = ((step.name.removesuffix("-source"), step) for step in steps)
+        named = ((step.source, step) for step in steps)
         return {name: step if step.editable else self.request.pin(name) for name, step in named}
 
     @property

@@ -9,9 +9,8 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from ..engine.errors import BadRequest, unknown
-from ..engine.files import user_path
-from ..sources.pins import read_text
-from .request import split_commas
+from ..engine.files import read_text, user_path
+from .flags import split_commas
 
 VALUES = {
     "data_types": ("fp16", "fp32", "integer", "qasymm8", "qasymm8_signed", "qsymm16", "all"),

@@ -8,7 +8,7 @@ from functools import cached_property
 from ..engine.errors import BadRequest, unknown
 from ..toolchains.toolchain import Toolchain
 from .acl_operators import Selection, select
-from .request import flag, key_values, refuse
+from .flags import flag, key_values, refuse
 
 # By CPU. The first is the default, which runs on every device.
 ARCHS = {

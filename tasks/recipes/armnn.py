@@ -15,10 +15,12 @@ from ..toolchains.needs import XXD
 from .acl import acl
 from .armnn_install import install, products
 from .armnn_options import SWITCHES, ArmnnOptions
-from .cmake import chosen_cmake, cmake_step
+from .cmake import chosen_cmake
 from .flatbuffers import flatbuffers
+from .native_cmake import cmake_step
 from .request import ARM_API, Request
-from .tflite import BUILD_LAYOUT, schema, tflite
+from .tflite import BUILD_LAYOUT, tflite
+from .tflite_schema import schema
 
 SAMPLE = "libArm_SampleDynamic_backend.so"
 FIXTURE_TARGETS = ("src/backends/*.so", "link_dummy_dynamic_backend")

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from ..engine.errors import BadRequest
 from ..toolchains.abis import Abi
 from .acl_options import AclOptions
-from .request import flag, key_values, refuse
+from .flags import flag, key_values, refuse
 
 BACKEND_PATH = "/data/local/tmp/ndkiln/dynamic/sample"
 # The flags that are one CMake switch each.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ..engine.step import Step
-from ..sources.pins import shipped_pins
+from ..sources.pins_file import shipped_pins
 from .armnn_options import ArmnnOptions
 from .request import Request
 

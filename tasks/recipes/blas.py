@@ -1,6 +1,5 @@
 """CLBlast and clBLAS, two BLAS libraries for OpenCL."""
 
-import re
 import shlex
 import sys
 from collections.abc import Callable, Sequence
@@ -12,13 +11,13 @@ from ..builders.graph import Graph
 from ..builders.install import copy, install_binaries, install_licences, install_tree
 from ..engine.context import Context
 from ..engine.files import write_script
-from ..engine.step import WORK, Command, Step
+from ..engine.step import WORK, Step
 from ..toolchains.abis import CURRENT, Abi
-from ..toolchains.toolchain import Toolchain
-from .cmake import chosen_cmake, cmake_step
-from .request import JOCL_API, NoOptions, Request
-
-STUBS = f"{WORK}/stubs"
+from .blas_stub import STUBS, link_opencl_stub
+from .cmake import chosen_cmake
+from .flags import NoOptions
+from .native_cmake import cmake_step
+from .request import JOCL_API, Request
 
 
 def plan_clblast(request: Request, _: NoOptions) -> list[Step]:
@@ -75,7 +74,7 @@ def _library(
     }
 
     def prepare(context: Context) -> None:
-        _link_opencl_stub(context, toolchain, Path(context.place(opencl.folder)))
+        link_opencl_stub(context, toolchain, Path(context.place(opencl.folder)))
         own_prepare(context)
 
     def install(context: Context, graph: Graph) -> None:
@@ -92,15 +91,3 @@ def _library(
         toolchain, cmake, tree, options, [name], [source], tools=[opencl], prepare=prepare
     )
     return cmake_step(name.lower(), __file__, request, project, install, [f"lib/lib{name}.so"])
-
-
-def _link_opencl_stub(context: Context, toolchain: Toolchain, headers: Path) -> None:
-    """A library of OpenCL's names to link against. The NDK has none: each device has its own."""
-    text = (headers / "CL/cl.h").read_text(errors="replace")
-    names = sorted(set(re.findall(r"^(cl[A-Z]\w+)\s*\(", text, re.MULTILINE)))
-    (context.work / "stubs").mkdir(exist_ok=True)
-    (context.work / "stubs/opencl.c").write_text("".join(f"void {n}(void) {{}}\n" for n in names))
-    soname = "libOpenCL.so" if toolchain.abi.android else "libOpenCL.so.1"
-    flags = ("-shared", "-fPIC", *toolchain.link_flags, f"-Wl,-soname,{soname}")
-    argv = (f"{toolchain.prefix}clang", *flags, "opencl.c", "-o", "libOpenCL.so")
-    context.run(Command(argv, STUBS, toolchain.env))

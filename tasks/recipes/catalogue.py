@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from ..engine.step import Step
-from . import acl, armnn, blas, cmake, flatbuffers, jar, jocl, nnlib, tflite, tvm
+from . import acl, armnn, blas, cmake, flatbuffers, jar, jocl, nnlib, tflite, tflite_schema, tvm
 from .acl_options import AclOptions
 from .armnn_options import ArmnnOptions
 from .armnn_versions import mismatches
+from .flags import NoOptions
 from .hexagon import SdkOptions
-from .request import NoOptions, Request
+from .request import Request
 
 Options = TypeVar("Options")
 
@@ -43,6 +44,6 @@ RECIPES: dict[str, Recipe[Any]] = {
     "joclblast": Recipe(jocl.plan_blast, NoOptions),
     "sample-backend": Recipe(armnn.plan_sample, ArmnnOptions, mismatches),
     "tflite": Recipe(tflite.plan, NoOptions),
-    "tflite-schema": Recipe(tflite.plan_schema, NoOptions),
+    "tflite-schema": Recipe(tflite_schema.plan, NoOptions),
     "tvm-hexagon-api": Recipe(tvm.plan, tvm.TvmOptions, settings=tvm.settings),
 }

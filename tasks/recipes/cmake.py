@@ -1,19 +1,18 @@
 """CMake itself, from source."""
 
-from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ..builders.cmake import CMakeProject, Options, check_folders, wheel
+from ..builders.cmake import CMakeProject, Options, wheel
 from ..builders.copies import copy_of
 from ..builders.graph import Graph
-from ..builders.install import install_binaries, install_licences, install_tree
-from ..builders.native import NativeBuild
+from ..builders.install import install_binaries, install_tree
 from ..engine.context import Context
 from ..engine.step import Step
 from ..toolchains.abis import ABIS
 from ..toolchains.host import host_toolchain
-from .native import logic, native_step
-from .request import NoOptions, Request
+from .flags import NoOptions
+from .native_cmake import cmake_step
+from .request import Request
 
 
 def plan(request: Request, _: NoOptions) -> list[Step]:
@@ -45,26 +44,3 @@ def cmake(request: Request) -> Step:
 
 def chosen_cmake(request: Request) -> Step:
     return cmake(request) if request.cmake == "source" else wheel("cmake")
-
-
-def cmake_step(
-    name: str,
-    recipe: str,
-    request: Request,
-    project: CMakeProject,
-    install: Callable[[Context, Graph], None],
-    outputs: Sequence[str],
-) -> Step:
-    """The step that builds a CMake project. The licences of its sources go with the result."""
-
-    def install_all(context: Context, graph: Graph) -> None:
-        install(context, graph)
-        for source in project.copies:
-            tree = Path(context.place(source.folder))
-            install_licences(context, tree, source.name.removesuffix("-source"))
-
-    check_folders(request.home, [project.toolchain.step, *project.uses])
-    plain = request.plain or project.toolchain.old
-    build = NativeBuild(project.toolchain, project.configure, install_all, plain)
-    inputs = {"recipe": logic(recipe), "targets": " ".join(project.targets)}
-    return native_step(name, build, inputs, project.needs, [project.command], outputs)

@@ -10,8 +10,10 @@ from ..engine.context import Context
 from ..engine.step import WORK, Step
 from ..toolchains.abis import ABIS, CURRENT, Abi
 from ..toolchains.host import host_toolchain
-from .cmake import chosen_cmake, cmake_step
-from .request import ARM_API, NoOptions, Request
+from .cmake import chosen_cmake
+from .flags import NoOptions
+from .native_cmake import cmake_step
+from .request import ARM_API, Request
 
 # As in the guide. Optimising it takes four times as long, for a program that runs a second.
 UNOPTIMISED_FLATC = "cmake_language(DEFER CALL target_compile_options flatc PRIVATE -O0)\n"

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from ..engine.errors import BadRequest, unknown
 from ..toolchains.hexagon import Sdk, Version, Wanted, find_sdk
-from .request import Pinned, flag, split_commas, split_phrases
+from .flags import flag, split_commas, split_phrases
+from .request import Pinned
 
 
 @dataclass(frozen=True)

@@ -1,28 +1,26 @@
 """JOCL's and JOCLBlast's jars, from upstream's Maven builds."""
 
 import os
-import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from ..builders import maven
-from ..builders.copies import make_copy
-from ..builders.install import copy, install_licences, install_tree
+from ..builders.install import copy, install_licences
 from ..engine.context import Context
-from ..engine.errors import Failed
-from ..engine.files import digest, remove, walk
+from ..engine.files import digest
 from ..engine.step import WORK, Step
 from ..toolchains.java import jdk
 from ..toolchains.needs import POCL, require
-from .jocl import BLAST, JOCL, NATIVES, jocl_abis, native
+from .flags import flag
+from .jar_install import ATTACHED, installation
+from .jar_natives import check_natives, project_with
+from .jocl import BLAST, JOCL, jocl_abis, native
+from .jocl_layout import NATIVES
 from .jocl_names import release
 from .native import logic
-from .request import Request, flag
+from .request import Request
 
 ARTIFACTS = {"jocl": "jocl", "joclblast": "jocl-blast"}
-INSTALL = "maven-install"
-ATTACHED = ("sources", "javadoc")
 
 
 @dataclass(frozen=True)
@@ -74,14 +72,14 @@ def jars(
         require("Running JOCL's tests (--no-tests skips them)", [POCL] if tested else [])
         poms: list[maven.Pom] = []
         for source, steps in zip(sources, natives.values(), strict=True):
-            poms.append(pom := maven.Pom(_project(context, source, steps) / "pom.xml"))
+            poms.append(pom := maven.Pom(project_with(context, source, steps) / "pom.xml"))
             pom.modernise(plugins)
             pom.depend_on(poms[0])  # The JOCL that JOCLBlast names does not know arm64.
             pom.save()
         maven.package(context, command, poms)
         for pom in poms:
             stem, project = f"{pom.artifact}-{pom.version}", pom.path.parent
-            _check_natives(project / f"target/{stem}.jar", project / NATIVES)
+            check_natives(project / f"target/{stem}.jar", project / NATIVES)
             for ending in endings:
                 copy(project / f"target/{stem}{ending}", context.out / f"{stem}{ending}")
             copy(pom.path, context.out / f"{stem}.pom")
@@ -91,43 +89,3 @@ def jars(
     outputs = tuple(stem + ending for stem in stems for ending in endings)
     inputs = {"recipe": logic(__file__), "plugins": digest(plugins)}
     return Step(name, None, inputs, build, (java, *sources, *libraries), (command,), outputs)
-
-
-def _project(context: Context, source: Step, natives: Sequence[Step]) -> Path:
-    """A copy with these natives, and none that an earlier build left in the user's tree."""
-    project = make_copy(context, source)
-    for name in (NATIVES, "target"):
-        remove(project / name)
-    (project / NATIVES).mkdir()
-    for step in natives:
-        result = Path(context.place(step.folder))
-        install_tree(result / NATIVES, project / NATIVES, suffixes=None)
-        licences = project / "target/classes/META-INF/licenses"
-        install_tree(result / "share/licenses", licences, suffixes=None)
-    return project
-
-
-def _check_natives(jar: Path, natives: Path) -> None:
-    with zipfile.ZipFile(jar) as archive:
-        packed = {n for n in archive.namelist() if n.startswith("lib/") and not n.endswith("/")}
-    wanted = {name for name, _ in walk(natives, "lib/")}
-    faults = [f"lacks {name}" for name in sorted(wanted - packed)]
-    faults += [f"has {name}, which was not asked for" for name in sorted(packed - wanted)]
-    if faults:
-        raise Failed(f"{jar.name} {'; '.join(faults)}. Check what its pom copies to lib/.")
-
-
-def installation(request: Request, built: Step) -> Step:
-    """It runs every time, with the user's own Maven settings."""
-    java, version = jdk(), request.pins.maven["maven-install-plugin"]
-    goal = f"org.apache.maven.plugins:maven-install-plugin:{version}:install-file"
-
-    def install(context: Context) -> None:
-        for pom in sorted(Path(context.place(built.folder)).glob("*.pom")):
-            stem = str(pom).removesuffix(".pom")
-            files = [f"-DpomFile={pom}", f"-Dfile={stem}.jar"]
-            files += [f"-D{kind}={stem}-{kind}.jar" for kind in ATTACHED]
-            maven.run(context, maven.maven(java, [goal, *files], {}))
-
-    shown = request.out_folder / built.name
-    return Step(INSTALL, None, {}, install, (java, built), at=shown)

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..builders.cmake import CMakeProject, Options
 from ..builders.copies import copy_of
 from ..builders.graph import Graph
-from ..builders.install import copy, install_binaries, install_tree
+from ..builders.install import install_binaries
 from ..engine.context import Context
 from ..engine.step import WORK, Step
 from ..toolchains import r16
@@ -15,12 +15,12 @@ from ..toolchains.abis import ABIS, CURRENT, Abi
 from ..toolchains.java import FOR_JNI, jdk
 from ..toolchains.needs import OPENGL
 from . import blas
-from .cmake import chosen_cmake, cmake_step
+from .cmake import chosen_cmake
+from .flags import NoOptions, split_commas
+from .jocl_layout import lay_out
 from .jocl_names import RENAME, Loader
-from .request import JOCL_API, NoOptions, Request, split_commas
-
-NATIVES = "nativeLibraries"
-"""Laid out as upstream's Maven build takes it into a jar's lib/."""
+from .native_cmake import cmake_step
+from .request import JOCL_API, Request
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def native(request: Request, binding: Binding, abi: Abi) -> Step:
 
     def install(context: Context, graph: Graph) -> None:
         install_binaries(context, (link for link in graph.links if not link.is_archive), toolchain)
-        _lay_out(context, abi, [Path(context.place(step.folder)) for step in bound])
+        lay_out(context, abi, [Path(context.place(step.folder)) for step in bound])
 
     project = CMakeProject(
         toolchain,
@@ -121,18 +121,3 @@ def _desktop(java: Step) -> Options:
         **dict.fromkeys(("JAVA_AWT_LIBRARY", "JAVA_JVM_LIBRARY", "OPENGL_gl_LIBRARY"), "unused"),
         "OPENGL_INCLUDE_DIR": "/usr/include",
     }
-
-
-def _lay_out(context: Context, abi: Abi, bound: list[Path]) -> None:
-    """An app loads only from its ABI's folder. Elsewhere the loader has one for dependencies."""
-    own = context.out / NATIVES / (abi.name if abi.android else "")
-    for library in context.out.glob("lib/*.so"):
-        copy(library, own / library.name, 0o755)
-    for result in bound:
-        for library in result.glob("lib/*.so"):
-            for folder in (
-                context.out / "lib",
-                own if abi.android else own.joinpath(*abi.jocl_platform),
-            ):
-                copy(library, folder / library.name, 0o755)
-        install_tree(result / "share/licenses", context.out / "share/licenses", suffixes=None)

@@ -14,15 +14,14 @@ SHARED_LOGIC = (
     "builders/**/*.py",
     "checks/*.py",
     "toolchains/*.py",
-    "recipes/native.py",
-    "recipes/cmake.py",
+    "recipes/native*.py",
 )
 
 
 @cache
 def logic(recipe: str) -> str:
     """A digest of the code that decides a result: the recipe's files, and what they build with."""
-    own = Path(recipe).parent.glob(f"{Path(recipe).stem}*.py")
+    own = Path(recipe).parent.glob(f"{Path(recipe).stem.partition('_')[0]}*.py")
     return digest(sorted([*map(file_digest, own), *_shared_logic()]))
 
 

@@ -1,8 +1,7 @@
 """What the user asks for, with the flags that every build shares."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,63 +10,17 @@ from ..engine.errors import BadRequest, unknown
 from ..engine.files import user_path
 from ..engine.home import Home
 from ..engine.step import Step
-from ..sources.pins import Pin, Pins, load_pins
+from ..sources.pins import Pin, Pins
+from ..sources.pins_file import load_pins
 from ..sources.steps import pinned_source, user_source
 from ..toolchains.abis import ABIS, DSPS, Abi, select_abis
 from ..toolchains.linux import linux_toolchain
 from ..toolchains.ndk import Ndk, ndk_at, pinned_ndk
 from ..toolchains.toolchain import Toolchain
+from .flags import api_level, flag, key_values, split_commas
 
 ARM_API, JOCL_API = 30, 21
 """The API levels of the guides."""
-
-
-def flag(default: object, text: str) -> Any:
-    """A dataclass field that is also a flag. With a tuple as its default it can be repeated."""
-    return field(default=default, metadata={"help": text})
-
-
-def given_flags(*groups: Any) -> dict[str, Any]:
-    """Those that do not have their default."""
-    values = ((field, getattr(group, field.name)) for group in groups for field in fields(group))
-    return {f.name: value for f, value in values if value not in (f.default, [])}
-
-
-def refuse(conflicts: Mapping[str, bool]) -> None:
-    """Raise with every message whose condition holds."""
-    if found := [message for message, applies in conflicts.items() if applies]:
-        raise BadRequest("\n".join(found))
-
-
-def split_commas(values: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(word for value in values for word in re.findall(r"[^,\s]+", value)))
-
-
-def split_phrases(values: Iterable[str]) -> list[str]:
-    """Like split_commas, for items that may hold spaces."""
-    return list(filter(None, (part.strip() for value in values for part in value.split(","))))
-
-
-def key_values(values: Iterable[str], flag_name: str, form: str) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for text in values:
-        key, equals, value = (part.strip() for part in text.partition("="))
-        if not equals or not re.fullmatch(r"\w[\w.+-]*", key):
-            raise BadRequest(f"{flag_name} takes {form}, not {text!r}.")
-        if found.setdefault(key, value) != value:
-            raise BadRequest(f"{flag_name} gives {key} twice: {found[key]!r} and {value!r}.")
-    return found
-
-
-def whole_number(text: str, flag_name: str) -> int:
-    if not re.fullmatch(r"[1-9][0-9]{0,3}", text.strip()):
-        raise BadRequest(f"{flag_name} takes a whole number from 1 to 9999, not {text!r}.")
-    return int(text)
-
-
-@dataclass(frozen=True)
-class NoOptions:
-    """For a recipe that has only the shared flags."""
 
 
 @dataclass(frozen=True)
@@ -135,12 +88,12 @@ class Request(Pinned):
         if self.cmake not in (choices := ("wheel", "source")):
             raise unknown("--cmake", self.cmake, choices)
 
-    def varied(self, **flags: Any) -> "Request":
-        """With other flags. What they leave as it is, is not read again."""
+    def varied(self, pins: Pins | None = None, **flags: Any) -> "Request":
+        """With other pins or flags. What these leave as it is, is not read again."""
         other = replace(self, **flags)
-        vars(other).update(home=self.home, pins=self.pins)
+        vars(other).update(home=self.home, pins=pins or self.pins)
         if (other.source, other.out) == (self.source, self.out):
-            vars(other).update(_own_trees=self._own_trees)
+            vars(other).update(_own_trees=self._own_trees if self.source else {})
         if self.ndk and other.ndk == self.ndk:
             vars(other).update(chosen_ndk=self.chosen_ndk)
         return other
@@ -182,7 +135,3 @@ class Request(Pinned):
     def toolchain(self, abi: Abi, default_api: int, alone: bool = False) -> Toolchain:
         api = api_level(self.api) or default_api
         return self.chosen_ndk.toolchain(abi, api, alone) if abi.android else linux_toolchain(abi)
-
-
-def api_level(text: str | None) -> int | None:
-    return None if text is None else whole_number(text.removeprefix("android-"), "--api")

@@ -1,4 +1,4 @@
-"""TensorFlow Lite, and the header of its schema."""
+"""TensorFlow Lite."""
 
 from functools import partial
 from os.path import relpath
@@ -7,16 +7,16 @@ from pathlib import Path
 from ..builders.cmake import RELEASE_FLAGS, CMakeProject
 from ..builders.copies import copy_of
 from ..builders.graph import Graph
-from ..builders.install import copy, install_binaries, install_licences, install_tree
+from ..builders.install import install_binaries, install_licences, install_tree
 from ..engine.context import Context
-from ..engine.errors import BadRequest
-from ..engine.step import OUT, Command, Step
-from ..toolchains.abis import ABIS, CURRENT, Abi
+from ..engine.step import Step
+from ..toolchains.abis import CURRENT, Abi
 from ..toolchains.toolchain import Toolchain
-from .cmake import chosen_cmake, cmake_step
+from .cmake import chosen_cmake
+from .flags import NoOptions
 from .flatbuffers import flatbuffers
-from .native import logic
-from .request import ARM_API, NoOptions, Request
+from .native_cmake import cmake_step
+from .request import ARM_API, Request
 
 # What TFLite would download, with the variable that points it to a folder instead.
 DEPENDENCIES = {
@@ -38,7 +38,6 @@ AS_SYSTEM = [
     for prefix in ("absl", "Eigen", "unsupported/Eigen", "third_party/eigen3")
 ]
 HEADER_FOLDERS = ("tensorflow/compiler/mlir/lite", "tensorflow/lite")
-SCHEMA_FOLDERS = [f"{folder}/schema" for folder in HEADER_FOLDERS]
 BUILD_LAYOUT = "build"
 """Has links laid out like TFLite's build folder. Arm NN looks for its files only there."""
 
@@ -92,26 +91,3 @@ def _install(
     for name, place in (places | {"abseil-cpp/absl": "include/absl"}).items():
         (alias := context.out / BUILD_LAYOUT / name).parent.mkdir(parents=True, exist_ok=True)
         alias.symlink_to(relpath(context.out / place, alias.parent))
-
-
-def plan_schema(request: Request, _: NoOptions) -> list[Step]:
-    """Generate the C++ header of TensorFlow Lite's schema. It is the same for every ABI."""
-    request.abis(list(ABIS.values()), "The schema")
-    return [schema(request)]
-
-
-def schema(request: Request) -> Step:
-    source, flatc = request.step("tensorflow"), flatbuffers(request)
-    flags = ("-c", "--gen-object-api", "--reflect-types", "--reflect-names")
-    command = Command((f"{flatc.folder}/bin/flatc", *flags, "schema.fbs"), cwd=f"{OUT}/include")
-
-    def generate(context: Context) -> None:
-        tree = Path(context.place(source.folder))
-        places = [tree / folder / "schema.fbs" for folder in SCHEMA_FOLDERS]
-        if not (found := next(filter(Path.is_file, places), None)):
-            raise BadRequest(f"{tree} has no schema.fbs in {' or '.join(SCHEMA_FOLDERS)}.")
-        copy(found, context.out / "include/schema.fbs")  # The parser's tests embed it.
-        context.run(command)
-
-    inputs, outputs = {"recipe": logic(__file__)}, ("include/schema_generated.h",)
-    return Step("tflite-schema", "host", inputs, generate, (source, flatc), (command,), outputs)

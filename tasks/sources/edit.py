@@ -8,7 +8,7 @@ from typing import Any
 import tomlkit
 
 from ..engine.files import replacing
-from .pins import read_pins, shipped_pins
+from .pins_file import read_pins, shipped_pins
 
 
 def set_pin(

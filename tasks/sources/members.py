@@ -34,9 +34,9 @@ def members(archive: IO[bytes], wanted: Callable[[str], bool] = bool) -> Iterato
 
 
 def is_zip(archive: IO[bytes]) -> bool:
-    start = archive.read(2)
+    start = archive.read(4)
     archive.seek(0)
-    return start == b"PK"
+    return start in (b"PK\3\4", b"PK\5\6")
 
 
 def _zip_members(archive: IO[bytes], wanted: Callable[[str], bool]) -> Iterator[Member]:

@@ -8,14 +8,12 @@ import time
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from operator import attrgetter
 from pathlib import Path
 
-from ..engine.files import SETTLED_NS, Digests, digest, read_record, write_json
+from ..engine.files import SETTLED_NS, Digests, digest, read_record, signature, write_json
 from ..engine.home import Home
 
 Statuses = dict[str, os.stat_result]
-_TELLING = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino")
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ class UserTree:
     @cached_property
     def _signature(self) -> str:
         statuses = self._first_look[1]
-        told = ("\0".join(statuses), list(map(_TELLING, statuses.values())))
+        told = ("\0".join(statuses), list(map(signature, statuses.values())))
         return hashlib.sha256(marshal.dumps(told, 2)).hexdigest()
 
     @cached_property

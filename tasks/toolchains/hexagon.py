@@ -11,11 +11,13 @@ from pathlib import Path
 
 from ..engine.context import Context
 from ..engine.errors import Failed, Missing
-from ..engine.files import user_path
+from ..engine.files import looked_at, user_path
 from ..engine.process import environment
 from ..engine.step import Command, Step
 
 SETUP = "setup_sdk_env.source"
+TOOLS_83 = (3, 4, 2)
+"""The first SDK 3 that has the tools 8.3, not 8.2."""
 TOOLS = "tools/HEXAGON_Tools"
 COMPILER = "Tools/bin/hexagon-clang"
 USUAL_FOLDERS = ("~/Qualcomm", "/local/mnt/workspace/Qualcomm", "/opt/qcom")
@@ -131,6 +133,7 @@ def find_sdk(chosen: str | None, wanted: Wanted) -> Sdk:
 
 def _installed(beside: Iterable[Path]) -> Iterator[Sdk]:
     for parent in (*beside, *(user_path(folder) / "Hexagon_SDK" for folder in USUAL_FOLDERS)):
+        looked_at(parent)
         yield from filter(None, (read_sdk(folder.resolve()) for folder in sorted(parent.glob("*"))))
 
 
@@ -138,7 +141,7 @@ def read_sdk(root: Path) -> Sdk | None:
     if not (version := _version(root)):
         return None
     # SDK 3 takes one series of tools, and its installer may put them beside the SDK.
-    series = "*" if version >= (4,) else "8.2*" if version < (3, 4, 2) else "8.3*"
+    series = "*" if version >= (4,) else "8.2*" if version < TOOLS_83 else "8.3*"
     for folder in (root / TOOLS, root.parent.parent / "HEXAGON_Tools"):
         if compilers := list(folder.glob(f"{series}/{COMPILER}")):
             return Sdk(

@@ -81,10 +81,12 @@ def _probe(abi: Abi, clang: str, lld: str) -> Any:
         return Runner().run(Command(argv, cwd="/")).text
 
     def statuses(headers: Iterable[str]) -> dict[str, list[int]]:
-        files = [*map(Path, (*headers, *(str(need.find()) for need in linux_needs(abi))))]
-        for path in (*files, *map(Path, os.get_exec_path())):
-            looked_at(path)
-        return {str(file): signature(file.stat()) for file in files if file.exists()}
+        found = {need: Path(str(need.find())) for need in linux_needs(abi)}
+        releases = (path.parents[1] for need, path in found.items() if need.pattern)
+        files = [*map(Path, headers), *found.values(), *releases]
+        for file in files:
+            looked_at(file)
+        return {str(file): [*signature(file.stat())] for file in files if file.exists()}
 
     known = read_record(_memory(abi))
     if known and (known["tools"], known["files"]) == ([clang, lld], statuses(known["files"])):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..engine.errors import Missing
+from ..engine.files import looked_at
 
 # Clang 14 is the compiler of NDK r25. Distributions may install a release by its number alone.
 LLVM_SUFFIXES = ("-14", "", *(f"-{release}" for release in range(30, 14, -1)))
@@ -30,9 +31,14 @@ class Need:
             return max(Path("/usr").glob(self.pattern), default=None)
         # ccache has a folder of links to itself, which are named like compilers.
         folders = [*os.get_exec_path(), *map(str, self.folders)]
+        for folder in folders:
+            looked_at(folder)
         found = (shutil.which(program, path=f) for program in self.programs for f in folders)
-        paths = map(Path, filter(None, found))
-        return next((p for p in paths if p.name == "ccache" or p.resolve().name != "ccache"), None)
+        for path in map(Path, filter(None, found)):
+            looked_at(path)
+            if path.name == "ccache" or path.resolve().name != "ccache":
+                return path
+        return None
 
 
 def _llvm(program: str, package: str) -> Need:

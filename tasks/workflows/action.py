@@ -1,6 +1,6 @@
 """The action with which another repository gets a library."""
 
-from .parts import NOT_A_PULL_REQUEST, PRINT_KEY, Yaml, expression, run, use
+from .parts import MISSED, PRINT_KEY, Yaml, cached, expression, run, use
 
 PROGRAMS = '"$RUNNER_TEMP/ndkiln/bin"'
 
@@ -14,8 +14,6 @@ def action() -> Yaml:
     # A folder for each key, so that a restored one never holds what another command built.
     own = expression("format('{0}/ndkiln-{1}', runner.temp, steps.plan.outputs.key)")
     command = {"COMMAND": expression("inputs.command")}
-    cache = {"path": own, "key": expression("format('ndkiln-out-{0}', steps.plan.outputs.key)")}
-    missed = "steps.cache.outputs.cache-hit != 'true'"
     install = run(
         "Install",
         '"$PYTHON" -m venv "$RUNNER_TEMP/ndkiln"',
@@ -27,9 +25,11 @@ def action() -> Yaml:
         use("setup-python", {"python-version": "3.11", "update-environment": False}, id="python"),
         install,
         run("Plan", plan, id="plan", env=command),
-        use("cache/restore", cache, id="cache"),
-        run("Build", _call('--out "$OWN"'), if_=missed, env={**command, "OWN": own}),
-        use("cache/save", cache, if_=f"{NOT_A_PULL_REQUEST} && {missed}"),
+        *cached(
+            own,
+            "ndkiln-out",
+            [run("Build", _call('--out "$OWN"'), if_=MISSED, env={**command, "OWN": own})],
+        ),
         run(
             "Copy",
             'mkdir -p -- "$OUT"',

@@ -7,17 +7,15 @@ from ..recipes.matrix import cells_of
 from ..recipes.request import Request
 from ..sources.pins import Pins
 from . import parts
-from .parts import NOT_A_PULL_REQUEST, Yaml, expression, job, run, use
+from .parts import MISSED, NOT_A_PULL_REQUEST, Yaml, expression, job, run
 from .stages import Job, divide
 
 MAX_JOBS = 256
 BUILD = 'invoke matrix.android --cell "$CELL" ${STEP:+--step "$STEP"}'
-MISSED = "steps.cache.outputs.cache-hit != 'true'"
 
 
 def android(pins: Pins) -> Yaml:
-    request, cells = Request(), cells_of(pins, "android")
-    vars(request).update(pins=pins)
+    request, cells = Request().varied(pins), cells_of(pins, "android")
     stages, last = divide({name: cell.plan(request, {}) for name, cell in cells.items()})
     if max(map(len, [*stages, last])) > MAX_JOBS:
         raise BadRequest(f"GitHub runs at most {MAX_JOBS} jobs of a matrix. Make it smaller.")
@@ -34,7 +32,6 @@ def android(pins: Pins) -> Yaml:
 
 
 def _job(stage: Sequence[Job], earlier: Sequence[str], ending: Sequence[Yaml]) -> Yaml:
-    cache = {"path": "given", "key": expression("format('ndkiln-{0}', steps.plan.outputs.key)")}
     shared_store = {
         "NDKILN_REMOTE_CACHE": expression("vars.NDKILN_REMOTE_CACHE"),
         "NDKILN_REMOTE_CACHE_TOKEN": expression(
@@ -43,13 +40,14 @@ def _job(stage: Sequence[Job], earlier: Sequence[str], ending: Sequence[Yaml]) -
         "UPLOAD": expression(f"{NOT_A_PULL_REQUEST} && vars.NDKILN_REMOTE_CACHE || ''"),
     }
     plan = f'{BUILD} --dry-run --json | python {parts.PRINT_KEY} >> "$GITHUB_OUTPUT"'
+    making = [
+        parts.download(expression("matrix.takes"), "taken", if_=f"matrix.takes && {MISSED}"),
+        run("Build", f"{BUILD} --take taken --give given ${{UPLOAD:+--upload}}", env=shared_store),
+    ]
     steps = [
         *parts.set_up(),
         run("Plan", plan, id="plan"),
-        use("cache/restore", cache, id="cache"),
-        parts.download(expression("matrix.takes"), "taken", if_=f"matrix.takes && {MISSED}"),
-        run("Build", f"{BUILD} --take taken --give given ${{UPLOAD:+--upload}}", env=shared_store),
-        use("cache/save", cache, if_=f"{NOT_A_PULL_REQUEST} && {MISSED}"),
+        *parts.cached("given", "ndkiln", making),
         *ending,
     ]
     each = [{"id": j.id, "cell": j.cell, "step": j.step, "takes": _pattern(j.needs)} for j in stage]

@@ -9,6 +9,7 @@ from typing import Any
 Yaml = dict[str, Any]
 LINUX = "ubuntu-24.04"
 NOT_A_PULL_REQUEST = "github.event_name != 'pull_request'"
+MISSED = "steps.cache.outputs.cache-hit != 'true'"
 ON_MAIN = {"push": {"branches": ["main"]}}
 PRINT_KEY = """-c 'import json, sys; print("key=" + json.load(sys.stdin)["key"])'"""
 
@@ -59,6 +60,13 @@ def download(pattern: str, path: str, **more: object) -> Yaml:
     return use(
         "download-artifact", {"pattern": pattern, "path": path, "merge-multiple": True}, **more
     )
+
+
+def cached(path: str, prefix: str, making: Sequence[Yaml]) -> list[Yaml]:
+    """Keep a folder under the key that the step `plan` gave."""
+    cache = {"path": path, "key": expression(f"format('{prefix}-{{0}}', steps.plan.outputs.key)")}
+    saved = use("cache/save", cache, if_=f"{NOT_A_PULL_REQUEST} && {MISSED}")
+    return [use("cache/restore", cache, id="cache"), *making, saved]
 
 
 def job(

@@ -59,16 +59,15 @@ def test_units_with_a_precompiled_header_are_found_from_another_home(
     chain, counts, monkeypatch, tmp_path
 ):
     tree = shutil.copytree(STANDINS / "flatbuffers", tmp_path / "mine")
-    text = "#include <iostream>\n#include <map>\n#include <regex>\nstatic int own;\nint f{}() {{ return own; }}\n"
+    text = "#include <iostream>\n#include <regex>\nstatic int own;\nint f{}() {{ return own; }}\n"
     for number in range(8):
         (tree / f"f{number}.cpp").write_text(text.format(number))
     with (tree / "CMakeLists.txt").open("a") as file:
         file.write("file(GLOB more f?.cpp)\ntarget_sources(flatc PRIVATE ${more})\n")
     archive = Path(shutil.make_archive("flatbuffers-23.5.26", "tar", tree)).absolute()
     pins = Path(os.environ["NDKILN_VERSIONS"])
-    pins.write_text(
-        f'[sources.flatbuffers."23.5.26"]\nurl = "{archive.as_uri()}"\nsha256 = "{file_digest(archive)}"'
-    )
+    pin = f'url = "{archive.as_uri()}"\nsha256 = "{file_digest(archive)}"'
+    pins.write_text(f'[sources.flatbuffers."23.5.26"]\n{pin}')
     seen = []
     for name in ("one", "two"):
         monkeypatch.setenv("NDKILN_HOME", name)

@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from tasks.engine.files import file_digest
-from tasks.sources.pins import load_pins
+from tasks.sources.pins_file import load_pins
 
 from ..recipes.test_acl_real import needs_debian
 

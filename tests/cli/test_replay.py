@@ -32,7 +32,9 @@ def settle(*flags):
 def test_each_kind_of_change_is_seen(upstream, home, monkeypatch, tmp_path):
     shutil.copytree(ROOT / "tasks", "code/tasks")
     shutil.copy(ROOT / "tasks.py", "code")
-    Path("bin").mkdir()
+    for name in ("bin", "first", "second"):
+        Path(name).mkdir()
+    Path("out").symlink_to("first")
     Path("choice.json").write_text('{"data_types": ["fp32"]}')
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")
@@ -57,6 +59,7 @@ def test_each_kind_of_change_is_seen(upstream, home, monkeypatch, tmp_path):
         lambda: append("code/tasks/cli/summary.py"),
         lambda: (entry / "files/lib/libarm_compute.so").touch(),
         lambda: Path("bin/new-program").touch(),
+        lambda: (Path("out").unlink(), Path("out").symlink_to("second")),
         lambda: monkeypatch.setenv("ANDROID_NDK_HOME", "other"),
     ]
     for number, change in enumerate(changes):

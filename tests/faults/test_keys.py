@@ -13,7 +13,7 @@ from tasks.engine.explain import explain, remember
 from tasks.engine.step import in_order
 from tasks.recipes.catalogue import RECIPES
 from tasks.recipes.request import Request
-from tasks.sources.pins import shipped_pins
+from tasks.sources.pins_file import shipped_pins
 
 from ..conftest import ROOT
 
@@ -81,7 +81,7 @@ def test_each_pin_changes_the_key_of_exactly_what_uses_it(home):
     for name, version in known.profile(None).items():
         pin = replace(known.pin(name, version), commit="1" * 40, sha256="1" * 64)
         changed = {name: {version: dict.fromkeys(("linux", "darwin"), pin)}}
-        vars(request := Request()).update(pins=replace(known, sources=known.sources | changed))
+        request = Request().varied(replace(known, sources=known.sources | changed))
         [after] = RECIPES["armnn"].plan(request, RECIPES["armnn"].options(**flags))
         assert (after.key != before.key) == (name in used), name
         reasons = [r for step in in_order([after]) for r in explain(home, step) if "pin" in r]

@@ -1,7 +1,7 @@
 import pytest
 
 from tasks.engine.errors import BadRequest
-from tasks.sources.pins import load_pins
+from tasks.sources.pins_file import load_pins
 
 SHA = "ab" * 32
 TABLE = f'[sources.acl."1.0"]\nurl = "https://example.org/a.tgz"\nsha256 = "{SHA}"\n'

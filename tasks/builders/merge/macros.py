@@ -33,7 +33,9 @@ class Macros:
             name for name, setters in self._setters.items() if union(setters.values()) & project
         )
         # What stands under #ifndef of one of these, such as NDEBUG, is never read.
-        self._fixed = survey.predefined.difference(*(survey.written(p).sets for p in survey.pieces))
+        self._fixed = survey.predefined.difference(
+            survey.undefined, *(survey.written(p).sets for p in survey.pieces)
+        )
         self._mentions = {piece: self._mentioned_by(piece) for piece in survey.pieces}
         # For each piece: the sets of pieces, none included by it, that set a macro it mentions.
         self._foreign = {

@@ -86,8 +86,10 @@ class Survey:
             stack[-1].append(text)
         for piece, own in texts.items():
             piece.text = "".join(own)
-        self.predefined = set(re.findall(r"#define (\w+)", "".join(predefined)))
+        settings = re.findall(r"#(define|undef) (\w+)", "".join(predefined))
+        self.predefined = {name for _, name in settings}
         """The macros of the compiler and of its command line."""
+        self.undefined = {name for directive, name in settings if directive == "undef"}
 
     def _read_includes(self, tree: str) -> None:
         stack: list[Piece | None] = []
