@@ -14,7 +14,7 @@ from ..conftest import ROOT, invoke_argv
 def run(*flags):
     """Return what it printed, and whether it was a replay, which loads no recipe."""
     python, *rest = invoke_argv(
-        "build.acl", "--abi", "arm64-v8a,host", *flags, root=Path.cwd() / "code"
+        "build.acl", "--abi", "arm64-v8a,linux-aarch64", *flags, root=Path.cwd() / "code"
     )
     done = subprocess.run([python, "-X", "importtime", *rest], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-2000:]
@@ -35,14 +35,16 @@ def test_each_kind_of_change_is_seen(upstream, home, monkeypatch, tmp_path):
     for name in ("bin", "first", "second"):
         Path(name).mkdir()
     Path("out").symlink_to("first")
-    Path("choice.json").write_text('{"data_types": ["fp32"]}')
+    Path("choice.json").write_text(
+        '{"operators": ["Add"], "data_types": ["fp32"], "data_layouts": ["all"]}'
+    )
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")
     flags = ("--build-config", "choice.json")
     run(*flags)
     assert "built" not in settle(*flags)
 
-    [entry] = home.store.glob("acl-host-*")
+    [entry] = home.store.glob("acl-linux-aarch64-*")
     os.utime(entry, (1, 1))
     assert run(*flags)[1]
     assert entry.stat().st_mtime > 1  # It counts as used.
@@ -51,7 +53,7 @@ def test_each_kind_of_change_is_seen(upstream, home, monkeypatch, tmp_path):
         with Path(path).open("a") as file:
             file.write("\n")
 
-    library = Path("out/host/acl/lib/libarm_compute.so")
+    library = Path("out/linux-aarch64/acl/lib/libarm_compute.so")
     changes = [
         library.unlink,
         lambda: append(os.environ["NDKILN_VERSIONS"]),

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from tasks.recipes import tvm
+from tasks.recipes import tvm_build
 
 from ..conftest import STANDINS, contents
 from .test_acl_build import binary
@@ -15,9 +15,9 @@ def test_each_architecture_gives_all_seven_files(chain, sdk3, sdk4, ndk, tmp_pat
         folder = tmp_path / f"out/hexagon-v{arch}/tvm-hexagon-api/lib"
         assert f"export HEXAGON_RPC_LIB_DIR={folder}\n" in call.err
         assert len(list(folder.iterdir())) == 7
-        assert binary(folder / tvm.SKEL).dsp == arch
-        assert b"run_unit_tests" not in (folder / tvm.SKEL).read_bytes()
-        server = binary(folder / tvm.SERVER)
+        assert binary(folder / tvm_build.SKEL).dsp == arch
+        assert b"run_unit_tests" not in (folder / tvm_build.SKEL).read_bytes()
+        server = binary(folder / tvm_build.SERVER)
         assert (server.machine, server.api, server.alignment) == ("EM_AARCH64", 28, 16384)
     assert {
         "-DANDROID_ABI=arm64-v8a",
@@ -36,7 +36,10 @@ def test_the_users_tree_is_only_read_and_the_job_limit_holds(chain, sdk4, tmp_pa
     flags = ("build.tvm-hexagon-api", "--gtest", "--source", f"tvm={tree}")
     chain(*flags, "--jobs", "1")
     assert contents(tree) == before
-    assert b"run_unit_tests" in Path("out/hexagon-v68/tvm-hexagon-api/lib", tvm.SKEL).read_bytes()
+    assert (
+        b"run_unit_tests"
+        in Path("out/hexagon-v68/tvm-hexagon-api/lib", tvm_build.SKEL).read_bytes()
+    )
     assert next(home.work.glob("*/work/build/jobs.txt")).read_text().split() == ["1"] * 3
 
     project = tree / "CMakeLists.txt"

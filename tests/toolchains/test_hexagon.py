@@ -72,7 +72,7 @@ def test_without_an_sdk_only_a_dry_run_goes_on(invoke, home, task):
     plan = invoke(*words, "--dry-run").out
     assert "Hexagon_SDK/4.5.0.3/" in plan or "Hexagon_SDK/3.4.3/" in plan
     assert "name it with --sdk or HEXAGON_SDK_ROOT" in invoke(*words, code=3).err
-    assert not home.root.exists()
+    assert not home.work.exists()
 
 
 def test_the_setup_script_is_captured_and_our_environment_stays(sdk3, context, monkeypatch):
