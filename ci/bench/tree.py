@@ -20,12 +20,13 @@ def bench(timed: Bench) -> None:
     timed.figures["files"] = sum(
         not path.is_dir() for path in timed.run.store.result(source).rglob("*")
     )
+    # The two builds share --out, so each must export again and neither is answered from a record.
     work = {
         "git status": [Command(("git", "status"), str(tree))],
         "ndkiln, --source": [timed.invoke("build.tflite-schema", "--source", f"tensorflow={tree}")],
         "ndkiln, the pin": [timed.invoke("build.tflite-schema")],
     }
-    for [command] in work.values():  # Both give the same header, so neither disturbs the other.
+    for [command] in work.values():
         timed.measure(command)
     timed.repeat(work, rounds=15)
     beyond = timed.timings["ndkiln, --source"].seconds - timed.timings["ndkiln, the pin"].seconds
