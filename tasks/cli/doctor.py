@@ -23,6 +23,7 @@ from ..toolchains.needs import (
     GIT,
     MAKE,
     MAVEN,
+    OPENCL,
     OPENGL,
     POCL,
     QEMU,
@@ -74,7 +75,7 @@ def _needs() -> dict[str, list[Need]]:
         for name in ("host", "linux-aarch64"):
             needs[f"builds for {name}"] = linux_needs(ABIS[name])
         needs["JOCL for Linux"] = [OPENGL]
-        needs["JOCL's tests"] = [POCL]
+        needs["JOCL's tests"] = [OPENCL, POCL]
         if ABIS["host"].cpu != "aarch64":
             needs["running linux-aarch64 programs"] = [QEMU]
     return needs

@@ -61,6 +61,7 @@ XXD = Need("xxd", "xxd", ("xxd",))
 CCACHE = Need("ccache", "ccache", ("ccache",))
 MAVEN = Need("Maven", "maven", ("mvn",))
 OPENGL = Need("OpenGL's headers", "libgl-dev", pattern="include/GL/gl.h")
+OPENCL = Need("the OpenCL loader", "ocl-icd-libopencl1", pattern="lib/*/libOpenCL.so.1")
 POCL = Need("an OpenCL driver", "pocl-opencl-icd", pattern="../etc/OpenCL/vendors/*.icd")
 APT = Need("apt-get", "apt", ("apt-get",))
 DEBIAN_KEYS = Need(
