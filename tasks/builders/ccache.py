@@ -32,7 +32,7 @@ def find_ccache(context: Context, graph: Graph) -> Ccache | None:
     # ccache sees the headers that a unit read, but not a new one that would now be found first.
     results = (Path(context.place(need.folder)) for need in step.needs if not need.at)
     names = [name for root in (context.work, *results) for name, _ in walk(root)]
-    names += (name for tree in step.editables if tree.editable for name in tree.editable.files)
+    names += (name for tree in step.trees for name in tree.files)
     headers = {name for name in names if name.endswith(HEADERS) and not name.startswith(GENERATED)}
     # It distrusts files that were just written, as many are here. Only a user's can still change.
     fresh = [] if step.editables else ["include_file_ctime", "include_file_mtime"]

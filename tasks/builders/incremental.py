@@ -19,7 +19,7 @@ _DEPENDENCY = re.compile(r"(?:[^\s\\]|\\.)+")
 
 def header_names(context: Context) -> str:
     """A user's new header can hide one that was read, or change what __has_include finds."""
-    trees = (step.editable for step in context.step.editables if step.editable)
+    trees = context.step.trees
     return digest(sorted(name for tree in trees for name in tree.files if name.endswith(HEADERS)))
 
 

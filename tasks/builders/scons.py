@@ -36,13 +36,13 @@ def configure(
     """The graph of the targets (glob patterns). The options in `asked` must exist."""
     _link_source(source, context.work)
     # What SCons does depends on no C++ file's text, so after an edit of one it is not asked again.
-    trees = (step.editable.files for step in context.step.editables if step.editable)
+    trees = (tree.files for tree in context.step.trees)
     files = [{n: None if n.endswith(CXX_SUFFIXES) else f for n, f in t.items()} for t in trees]
     question, kept = digest([call.argv, targets, files]), context.work / "scons-answer.json"
     if not files or not (report := read_record(kept).get(question)):
         remove(kept)
         report = _ask(context, call, targets, asked)
-        if all(step.editable.unchanged() for step in context.step.editables if step.editable):
+        if all(tree.unchanged() for tree in context.step.trees):
             write_json(kept, {question: report})
     return Graph(
         dict(call.env),

@@ -13,7 +13,7 @@ from ..engine.step import Step
 from ..recipes.catalogue import RECIPES, Options, Recipe
 from ..recipes.request import Request
 from .flags import task
-from .running import RunFlags, run_plan
+from .running import RunFlags, run_plan, views_in
 from .summary import show_settings
 
 
@@ -52,9 +52,9 @@ def build_task(name: str, recipe: Recipe[Options]) -> Task[Any]:
 
     def body(report: dict[str, Any], request: Request, flags: RunFlags, own: Options) -> None:
         outcomes = build(report, flags.start(request.home), request, flags, recipe, own)
-        for step in (outcome.step for outcome in outcomes if outcome.step.name == name):
-            if recipe.settings:
-                folder = request.out_folder / str(step.abi) / name
+        own_steps = [outcome.step for outcome in outcomes if outcome.step.name == name]
+        if recipe.settings:
+            for step, folder in views_in(request.out_folder, own_steps):
                 show_settings(report, step.label, recipe.settings(folder))
 
     return task(name, body, (Request, RunFlags, recipe.options), doc=recipe.plan.__doc__)

@@ -68,9 +68,10 @@ def matrix_task(name: str) -> Task[Any]:
         cells, run = choice.among(cells_of(request.pins, name)), flags.start(request.home)
         plans: dict[str, Sequence[Step]] = {}
         errors: dict[str, KilnError] = {}
+        given = given_flags(request, *own)
         for cell in cells:
             try:
-                goals = choice.goals(cell.plan(request, given_flags(request, *own)))
+                goals = choice.goals(cell.plan(request, given))
                 for step in (step for step in in_order(goals) if step.missing and not run.dry):
                     raise Missing(step.missing)
                 plans[cell.id] = goals

@@ -12,6 +12,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from tempfile import TemporaryFile
 
+from . import certificates
 from .errors import Interrupted, Missing
 from .step import Command
 
@@ -19,7 +20,7 @@ INHERITED = ("HOME", "PATH", "TMPDIR")
 NETWORK = (
     *(f"{scheme}_proxy" for scheme in ("all", "http", "https", "no")),
     *(f"{scheme}_PROXY" for scheme in ("ALL", "HTTP", "HTTPS", "NO")),
-    *("CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "REQUESTS_CA_BUNDLE", "SSL_CERT_DIR", "SSL_CERT_FILE"),
+    *(*certificates.VARIABLES, "GIT_SSL_CAINFO"),
     *(f"PIP_{name}" for name in ("CERT", "CONFIG_FILE", "EXTRA_INDEX_URL", "INDEX_URL")),
     *("GIT_SSH_COMMAND", "SSH_AUTH_SOCK", "XDG_CONFIG_HOME", "MAVEN_ARGS", "MAVEN_OPTS"),
 )

@@ -134,6 +134,11 @@ class Step:
     def editables(self) -> list["Step"]:
         return [step for step in in_order([self]) if step.editable]
 
+    @property
+    def trees(self) -> list[Editable]:
+        """The user's folders that it rests on."""
+        return [step.editable for step in self.editables if step.editable]
+
 
 def in_order(goals: Iterable[Step]) -> list[Step]:
     """The goals and all that they need, each once, and each after its needs."""

@@ -7,7 +7,7 @@ from ..checks.names import OPENCL_NAMES
 from ..engine.step import Step
 from ..recipes import jar
 from ..recipes.armnn_install import libraries
-from ..recipes.flags import api_level, refuse
+from ..recipes.flags import refuse
 from ..recipes.request import ARM_API, JOCL_API
 from ..toolchains.abis import ABIS
 from .aar import Contents, aar
@@ -19,7 +19,7 @@ def _acl(subject: Subject) -> Contents:
     modules = {_module(name): "" for name in shared}
     refuse({"An AAR needs ACL's shared library, which standalone=1 leaves out.": not modules})
     drivers = OPENCL_NAMES if subject.options.opencl else ()
-    return Contents(_api(subject, ARM_API), drivers, modules | {"arm_compute": "include"})
+    return Contents(subject.request.api_or(ARM_API), drivers, modules | {"arm_compute": "include"})
 
 
 def _armnn(subject: Subject) -> Contents:
@@ -28,7 +28,7 @@ def _armnn(subject: Subject) -> Contents:
         for library in libraries(subject.options)
     }
     drivers = OPENCL_NAMES if subject.options.opencl else ()
-    return Contents(_api(subject, ARM_API), drivers, modules | {"armnn": "include"})
+    return Contents(subject.request.api_or(ARM_API), drivers, modules | {"armnn": "include"})
 
 
 def _jocl(subject: Subject) -> Contents:
@@ -36,7 +36,9 @@ def _jocl(subject: Subject) -> Contents:
     rules = "# The native library finds classes, fields and methods by name.\n"
     rules += "-keep class org.jocl.** { *; }\n"
     classes = jar.classes(subject.request)
-    return Contents(_api(subject, JOCL_API), OPENCL_NAMES[:1], classes=classes, keep_rules=rules)
+    return Contents(
+        subject.request.api_or(JOCL_API), OPENCL_NAMES[:1], classes=classes, keep_rules=rules
+    )
 
 
 CONTENTS = {"acl": _acl, "armnn": _armnn, "jocl": _jocl}
@@ -57,7 +59,3 @@ def plan_aar(subject: Subject, group: str) -> list[Step]:
 
 def _module(library: str) -> str:
     return PurePath(library).stem.removeprefix("lib")
-
-
-def _api(subject: Subject, default: int) -> int:
-    return api_level(subject.request.api) or default

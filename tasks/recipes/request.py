@@ -93,7 +93,7 @@ class Request(Pinned):
         other = replace(self, **flags)
         vars(other).update(home=self.home, pins=pins or self.pins)
         if (other.source, other.out) == (self.source, self.out):
-            vars(other).update(_own_trees=self._own_trees if self.source else {})
+            vars(other).update(_own_trees=self._own_trees)
         if self.ndk and other.ndk == self.ndk:
             vars(other).update(chosen_ndk=self.chosen_ndk)
         return other
@@ -132,6 +132,9 @@ class Request(Pinned):
         used = {tree.name for goal in goals for tree in goal.editables}
         return [name for name, tree in self._own_trees.items() if tree.name not in used]
 
+    def api_or(self, default: int) -> int:
+        return api_level(self.api) or default
+
     def toolchain(self, abi: Abi, default_api: int, alone: bool = False) -> Toolchain:
-        api = api_level(self.api) or default_api
+        api = self.api_or(default_api)
         return self.chosen_ndk.toolchain(abi, api, alone) if abi.android else linux_toolchain(abi)

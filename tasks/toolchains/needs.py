@@ -29,13 +29,13 @@ class Need:
     def find(self) -> Path | None:
         if self.pattern:
             return max(Path("/usr").glob(self.pattern), default=None)
-        # ccache has a folder of links to itself, which are named like compilers.
         folders = [*os.get_exec_path(), *map(str, self.folders)]
         for folder in folders:
             looked_at(folder)
         found = (shutil.which(program, path=f) for program in self.programs for f in folders)
         for path in map(Path, filter(None, found)):
             looked_at(path)
+            # ccache has a folder of links to itself, which are named like compilers.
             if path.name == "ccache" or path.resolve().name != "ccache":
                 return path
         return None
