@@ -17,6 +17,12 @@ _TOKEN = re.compile(
 # Numbers that count through a compiler run: of lambdas, unnamed types, and repeated names.
 # The digit before a lambda's name is its length. Those before that belong to another name.
 _SERIAL = re.compile(r'3\$_\d|4\$_\d{2}|5\$_\d{3}|6\$_\d{4}|\.\d+(?="?$)')
+_RENAMED = r"_merged\d+"
+_EXPORTED_RENAMED = re.compile(
+    rf"""\n(?:(?:declare|define(?!\ internal))[^@\n]*|(?=@\S*\ =\ (?!internal|private)))
+    @"?([\w.$]*{_RENAMED}[\w.$]*)""",
+    re.VERBOSE,
+)
 _LENGTH = re.compile(r"(?<![ST])[1-9]\d*(?=[A-Za-z_])")
 _MANGLED = re.compile(r' c"(?:[NZ\d]|St)[\w$]+\\00"')
 _ADDRESS = re.compile(rf"getelementptr inbounds \([^@()]*({_NAME})(?:, i\d+ 0)+\)")
@@ -29,14 +35,15 @@ _ONE_OF_MANY = ("internal", "linkonce", "weak", "available_externally")
 
 @lru_cache(maxsize=2**16)
 def _unnumbered(name: str) -> str:
-    """The name without serial numbers, such as those that macros paste from __COUNTER__.
+    """The name without serial numbers, such as those from __COUNTER__ and from renaming.
 
     Merging can only confuse identifiers that are equal, so this hides no wrong reference.
     """
     name, position = _SERIAL.sub("", name), 0
     while found := _LENGTH.search(name, position):
         position = found.end() + int(found[0])
-        stem = re.sub(r"(?<!_GLOBAL__N)_\d+$", "_", name[found.end() : position])
+        stem = re.sub(f"{_RENAMED}$", "", name[found.end() : position])
+        stem = re.sub(r"(?<!_GLOBAL__N)_\d+$", "_", stem)
         if found.end() + len(stem) < min(position, len(name)):
             head = f"{name[: found.start()]}{len(stem)}{stem}"
             name, position = head + name[position:], len(head)
@@ -51,6 +58,8 @@ class Module:
         self.strong: set[str] = set()
         self.variables: Counter[str] = Counter()
         """The writable ones that each object has a copy of."""
+        self.renamed: list[str] = _EXPORTED_RENAMED.findall(text)
+        """The renamed symbols that the linker would see."""
         self._meanings: dict[str, list[list[str]]] = {}
         self._private: dict[str, str] = {}
         for name, rest in _GLOBAL.findall(text):
@@ -118,6 +127,7 @@ def differences(alone: Mapping[str, Module], merged: Module) -> Iterator[str]:
                 yield f"{source}: {name[1:]} {_contrast(own, meanings)}"
     for name in sorted(merged.strong.difference(*(module.strong for module in alone.values()))):
         yield f"{name[1:]} is defined only when merged"
+    yield from (f"{name} is renamed, but is not the file's own" for name in merged.renamed)
 
 
 def shared_variables(alone: Iterable[Module], merged: Module) -> set[str]:

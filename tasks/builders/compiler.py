@@ -64,7 +64,7 @@ class Compiler:
         first = unit.members[0]
         identity = digest([member.object for member in unit.members])[:8]
         name = f"{GENERATED}/{PurePath(first.source).stem}-{identity}"
-        self._write(f"{name}.cpp", [*unit.includes, *(quoted(m.source) for m in unit.members)])
+        self._write(f"{name}.cpp", _text(unit))
         reads = [self._precompile(unit.precompiled).result()] if unit.precompiled else []
         using = ("-include-pch", *reads) if reads else ()
         argv = (*self._command(first.compiler), *using, "-c", f"{name}.cpp")
@@ -80,7 +80,7 @@ class Compiler:
             identity = digest([headers.compiler, headers.includes, self._flags])[:8]
             name = f"{GENERATED}/headers-{identity}"
             try:
-                self._write(f"{name}.h", headers.includes)
+                self._write(f"{name}.h", _including(headers.includes))
                 argv = (*self._command(headers.compiler), *PRECOMPILE, f"{name}.h")
                 self._incremental.compile(argv, f"{name}.pch")
                 mine.set_result(f"{name}.pch")
@@ -94,9 +94,27 @@ class Compiler:
         quiet = () if strictness[-1:] == ["-Werror"] else ("-w",)
         return (*compiler, *self._flags, f"-ffile-prefix-map={GENERATED}/../=", *quiet)
 
-    def _write(self, name: str, includes: Sequence[str]) -> None:
+    def _write(self, name: str, lines: Iterable[str]) -> None:
         path = self._context.work / name
-        content = os.fsencode("".join(f"#include {text}\n" for text in includes))
+        content = os.fsencode("".join(f"{line}\n" for line in lines))
         if not path.exists() or path.read_bytes() != content:
             path.parent.mkdir(exist_ok=True)
             path.write_bytes(content)
+
+
+def _text(unit: Unit) -> Iterator[str]:
+    yield from _including(unit.includes)
+    for member in unit.members:
+        macros = {name: text for source, name, text in unit.macros if source == member.source}
+        yield from _unwarned([f"#define {name} {text}" for name, text in macros.items()])
+        yield from _including([quoted(member.source)])
+        yield from _unwarned([f"#undef {name}" for name in macros])
+
+
+def _including(files: Iterable[str]) -> Iterator[str]:
+    return (f"#include {file}" for file in files)
+
+
+def _unwarned(lines: Sequence[str]) -> Sequence[str]:
+    pragma = "#pragma clang diagnostic"
+    return lines and [f"{pragma} push", f'{pragma} ignored "-Weverything"', *lines, f"{pragma} pop"]

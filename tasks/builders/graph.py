@@ -82,6 +82,8 @@ class Unit:
     cost: int = 0
     """An estimate of its time, in no particular unit."""
     headers_add_code: bool = False
+    macros: tuple[tuple[str, str, str], ...] = ()
+    """A member's source, and the name and the text of a macro that is defined around it alone."""
 
     @property
     def is_plain(self) -> bool:

@@ -8,7 +8,7 @@ HAZARDS = {
         "a.cpp": """namespace nn {
             int GetOffset(unsigned a, int b) { return 1; } }
             int a() { return nn::GetOffset(1u, 2); }""",
-        "b.cpp": """namespace { int GetOffset(int a, unsigned b) { return 2; } }
+        "b.cpp": """int GetOffset(int a, unsigned b) { return 2; }
             namespace nn { int run() { return GetOffset(1, 2u); } }
             int b() { return nn::run(); }""",
     },
@@ -18,13 +18,13 @@ HAZARDS = {
         "fast.h": ONCE + "#define short long",
     },
     "a better overload": {
-        "a.cpp": "static int pick(int) { return 2; }\nint a() { return pick(0); }",
+        "a.cpp": "int pick(int) { return 2; }\nint a() { return pick(0); }",
         "b.cpp": '#include "base.h"\nint b() { return pick(0); }',
         "base.h": BASE,
     },
     "a variable that hides another": {
-        "a.cpp": "namespace n { static int limit = 1; }\nint a() { return n::limit; }",
-        "b.cpp": """static int limit = 2;
+        "a.cpp": "namespace n { int limit = 1; }\nint a() { return n::limit; }",
+        "b.cpp": """int limit = 2;
             namespace n { int get() { return limit; } }\nint b() { return n::get(); }""",
     },
     "an enumerator that hides a constant": {
@@ -131,6 +131,17 @@ HAZARDS = {
         "a.cpp": '#include "base.h"\n#define pick(x) 2\nint a() { return 0; }',
         "b.cpp": '#include "base.h"\nint b() { return CALL; }',
         "base.h": BASE + "#define CALL pick(0)",
+    },
+    "a macro that a source's own macro expands to": {
+        "a.cpp": '#include "base.h"\n#define pick(x) 2\nint a() { return 0; }',
+        "b.cpp": '#include "base.h"\n#define CALL pick(0)\nint b() { return CALL; }',
+        "base.h": BASE,
+    },
+    "a macro that a header's passing macro expands to": {
+        "a.cpp": '#include "fast.h"\nint a() { return 0; }',
+        "b.cpp": '#include "level.h"\nint b() { return level; }',
+        "fast.h": ONCE + "#define FAST 1",
+        "level.h": ONCE + "#define ON FAST\nconst int level = 1\n#if ON\n+ 1\n#endif\n;\n#undef ON",
     },
     "an undefined macro": {
         "a.cpp": '#include "fast.h"\n#undef FAST\nint a() { return 0; }',

@@ -28,7 +28,7 @@ def test_it_names_the_function_and_both_callees(project):
     with pytest.raises(Failed) as error:
         audit(files.context, files.graph, files.lumped())
     assert (
-        "b.cpp: _ZN2nn3runEv has ['@_ZN12_GLOBAL__N_19GetOffsetEij'] alone, "
+        "b.cpp: _ZN2nn3runEv has ['@_Z9GetOffsetij'] alone, "
         "but ['@_ZN2nn9GetOffsetEji'] when merged"
     ) in str(error.value)
 

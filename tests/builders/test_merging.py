@@ -148,7 +148,7 @@ def test_an_archive_member_needs_no_library_that_its_sources_do_not(project):
 
 def many_sources(extra=""):
     """They share heavy headers, and cannot merge."""
-    text = '#include <map>\n#include <string>\n#include "base.h"\n{}static int n = 1;\n{}'
+    text = '#include <map>\n#include <string>\n#include "base.h"\n{}const int n = 1;\n{}'
     bodies = {name: f"int {name}() {{ return n + pick(0); }}" for name in "abcdefgh"}
     sources = {
         f"{n}.cpp": text.format("" if n == "b" else extra, body) for n, body in bodies.items()
@@ -184,7 +184,7 @@ def test_a_header_is_precompiled_after_what_it_relies_on(project):
     for name in "abcdefgh":
         files[f"{name}.h"] = ONCE + '#include "needed.h"'
         includes = f'#include "{name}.h"\n#include "needy.h"\n'
-        files[f"{name}.cpp"] = includes + f"static int n = 1;\nint {name}() {{ return n; }}"
+        files[f"{name}.cpp"] = includes + f"const int n = 1;\nint {name}() {{ return n; }}"
     built = project(files)
     assert built.output(built.planned()) == "1 1"
     assert "-include-pch" in built.log

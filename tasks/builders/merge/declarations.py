@@ -40,11 +40,18 @@ class Declaration:
     specialised: bool = False
     defines: bool = False
     has_bases: bool = False
-    internal: bool = False
+    local: bool = False
+    """It is `static`, or in an unnamed namespace."""
+    constant: bool = False
+    """It is a constant that is not `extern`."""
     inline: bool = False
     """Many files may define it."""
     has_state: bool = False
     runs_at_start: bool = False
+
+    @property
+    def internal(self) -> bool:
+        return self.local or self.constant
 
 
 def declarations(stretch: Stretch) -> Iterator[Declaration]:
@@ -52,7 +59,7 @@ def declarations(stretch: Stretch) -> Iterator[Declaration]:
     for pattern, replacement in RESPELLINGS.items():
         text = re.sub(pattern, replacement, text)
     tree = Parser(CPP).parse(text.encode(errors="surrogateescape"))
-    blank = Declaration(stretch.namespace, "", "unknown", internal=stretch.unnamed)
+    blank = Declaration(stretch.namespace, "", "unknown", local=stretch.unnamed)
     for node in tree.root_node.named_children:
         found = None if node.has_error else list(_declared(node, blank, frozenset()))
         if found is None or any(not declaration.name for declaration in found):
@@ -130,7 +137,7 @@ def _declarator(
     specifiers = {_text(c) for c in node.children if c.type.endswith(("specifier", "qualifier"))}
     blank = replace(
         blank,
-        internal=blank.internal or "static" in specifiers,
+        local=blank.local or "static" in specifiers,
         inline=blank.inline or bool(specifiers & {"inline", "__inline", "__inline__", "constexpr"}),
     )
     if node.type == "type_definition":
@@ -152,7 +159,7 @@ def _declarator(
             blank,
             kind="variable",
             defines=defines,
-            internal=blank.internal or (constant and "extern" not in specifiers),
+            constant=constant and "extern" not in specifiers,
             has_state=defines and not constant,
             runs_at_start=defines and "constexpr" not in specifiers and (calls or not simple),
         )

@@ -3,12 +3,13 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 from .survey import Piece, Survey, union
 from .text import RAW_STRING, WORD, code_only
 
 _SETTING = re.compile(rf"{RAW_STRING}|\n#(define|undef) (\w+)(.*)")
+_PASTE = re.compile(r"[^,\s]\s*##")
 _UNDEFINED = "\n"
 MANY = 0.1
 """The share of a survey's sources for whose sake it is worth repeating."""
@@ -69,17 +70,35 @@ class Macros:
         words = written.words.union(*(w for name, w in written.unless if name not in self._fixed))
         if piece.system:  # System headers are made to be included in any order.
             return (words | written.sets) & self._project_names
-        found, new = set(words), set(words & self._names)
+        # A macro that ends with its file is not among the setters, so its words count here.
+        found = set(words).union(
+            *(
+                _words_of(body)
+                for _, _, name, body in _SETTING.findall(piece.text)
+                if not self._setters.get(name, {}).get(body, 0) & piece.bits
+            )
+        )
+        new = found & self._names
         while new:
-            inner = {word for name in new for word in self._words_of(name)} - found
+            bodies = (body for name in new for body in self._setters[name])
+            inner = set().union(*map(_words_of, bodies)) - found
             found |= inner
             new = inner & self._names
         return written.sets | found
 
-    def _words_of(self, name: str) -> Iterable[str]:
-        for body in self._setters[name]:
-            parameters = WORD.findall(body.partition(")")[0]) if body.startswith("(") else []
-            yield from set(WORD.findall(code_only(body))).difference(parameters)
+    def may_paste(self, source: Piece) -> bool:
+        """Whether it uses a macro that joins words."""
+        used = self._mentions[source]
+        return bool(_PASTE.search(source.text)) or not used.isdisjoint(self._pasting)
+
+    @cached_property
+    def _pasting(self) -> set[str]:
+        return {name for name, bodies in self._setters.items() if any(map(_PASTE.search, bodies))}
+
+    @cached_property
+    def names(self) -> str:
+        """Those of all macros of the headers, as one text."""
+        return " ".join(self._names)
 
     def leaks(self, source: Piece, into: Piece) -> bool:
         """Whether one source sets a macro that another could pick up."""
@@ -133,3 +152,9 @@ class Macros:
     def allow(self, headers: Iterable[Piece], sources: Iterable[Piece], before: int = 0) -> bool:
         seen = self.read(headers, before)
         return seen is not None and all(self.agrees(source, seen) for source in sources)
+
+
+@cache
+def _words_of(body: str) -> frozenset[str]:
+    parameters = WORD.findall(body.partition(")")[0]) if body.startswith("(") else []
+    return frozenset(WORD.findall(code_only(body))).difference(parameters)

@@ -2,19 +2,17 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 
 from ...engine.context import CommandFailed, Context
 from ...engine.files import digest
 from ..graph import GENERATED, Compile, Graph, Link, Precompiled, Unit
 from .baggage import baggage, folder_of
-from .headers import HeaderSet, choose_headers
+from .groups import Group, form_groups
 from .macros import Macros
 from .rules import Candidate, Rules
 from .survey import FLAGS, Survey, survey_text, written
 
-# These bound a compiler's memory, the wait for the last unit, and the rebuild after one edit.
-MAX_FILES = 24
 MAX_SURVEYS = 4
 
 
@@ -67,7 +65,8 @@ def _batches(
             headers.update(header.path for piece in survey.pieces for header in piece.includes)
             yield [Unit((compiles[piece],)) for piece in rules.alone]
             members = {candidate: compiles[candidate.piece] for candidate in rules.candidates}
-            yield list(_units(rules, members, consumers, archive_folders))
+            sorts = _sorts(rules, members, consumers, archive_folders)
+            yield [_unit(rules, group, members) for group in form_groups(rules, sorts)]
         pending, waiting = [*map(compiles.__getitem__, macros.misread), *waiting], []
     yield [Unit((compilation,)) for compilation in (*pending, *waiting)]
 
@@ -100,13 +99,13 @@ def _survey(context: Context, graph: Graph, compiles: Sequence[Compile]) -> Surv
     return Survey(context.work, sources, result.stdout, result.stderr)
 
 
-def _units(
+def _sorts(
     rules: Rules,
     compiles: Mapping[Candidate, Compile],
     consumers: Mapping[str, list[Link]],
     archive_folders: Mapping[str, set[str]],
-) -> Iterator[Unit]:
-    headers = choose_headers(rules)
+) -> Collection[list[Candidate]]:
+    """Only sources that are linked alike may be one object."""
     others = {
         candidate.piece: {
             folder
@@ -116,30 +115,27 @@ def _units(
         for candidate, compilation in compiles.items()
     }
     brought = baggage(rules.facts, others)
-    alike: dict[Hashable, list[list[Candidate]]] = defaultdict(list)
+    alike: dict[Hashable, list[Candidate]] = defaultdict(list)
     for candidate in sorted(compiles, key=lambda candidate: compiles[candidate].source):
         links = consumers[compiles[candidate].object]
         brings = brought[candidate.piece] if any(link.is_archive for link in links) else 0
-        header_set = headers.get(candidate)
-        groups = alike[id(header_set), brings, candidate.kind, *(link.target for link in links)]
-        if group := next((g for g in groups if _fits(rules, g, candidate, header_set)), None):
-            group.append(candidate)
-        else:
-            groups.append([candidate])
-    for group in (group for groups in alike.values() for group in groups):
-        members = tuple(compiles[candidate] for candidate in group)
-        includes = dict.fromkeys(t for m in group for t in m.includes.values() if len(group) > 1)
-        precompiled = None
-        if header_set := headers.get(group[0]):
-            precompiled = Precompiled(members[0].compiler, tuple(header_set.includes.values()))
-        cost = sum(len(member.piece.text) for member in group)
-        adding = any(m.piece.closure & ~m.piece.bits & rules.emitting for m in group)
-        yield Unit(members, tuple(includes), precompiled, cost, adding)
+        alike[brings, candidate.kind, *(link.target for link in links)].append(candidate)
+    return alike.values()
 
 
-def _fits(rules: Rules, group: list[Candidate], new: Candidate, headers: HeaderSet | None) -> bool:
-    if len(group) >= MAX_FILES or not all(rules.may_merge(new, member) for member in group):
-        return False
-    sources = [member.piece for member in (*group, new)]
-    includes = (header for source in sources for header in source.includes)
-    return rules.macros.allow(includes, sources, headers.pieces if headers else 0)
+def _unit(rules: Rules, group: Group, compiles: Mapping[Candidate, Compile]) -> Unit:
+    members = tuple(compiles[candidate] for candidate in group.members)
+    precompiled = None
+    if group.headers:
+        precompiled = Precompiled(members[0].compiler, tuple(group.headers.includes.values()))
+    macros = tuple(
+        (compiles[member].source, *macro)
+        for number, member in enumerate(group.members)
+        for macro in rules.renaming.macros(member.piece, number, group.pieces).items()
+    )
+    ahead = group.members if len(members) > 1 or macros else ()
+    includes = dict.fromkeys(text for member in ahead for text in member.includes.values())
+    sources = [member.piece for member in group.members]
+    cost = sum(len(source.text) for source in sources)
+    adding = any(source.closure & ~source.bits & rules.emitting for source in sources)
+    return Unit(members, tuple(includes), precompiled, cost, adding, macros)

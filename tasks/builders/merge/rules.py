@@ -7,6 +7,7 @@ from functools import cached_property
 from .facts import Facts, read_facts
 from .macros import Macros
 from .names import Names
+from .renaming import Renaming
 from .survey import Piece, Survey, union
 
 
@@ -56,10 +57,21 @@ class Rules:
     def candidates(self) -> list[Candidate]:
         """The sources that were read as they are alone, and that may meet other text."""
         found = [self._candidate(self._survey, source) for source in self._sound]
-        for threat in Names(self.facts, self._sound).threats():
+        for threat in Names(self.renaming.facts(), self._sound).threats():
             for number in _members(threat.sources):
                 found[number].shuns |= threat.pieces
         return found
+
+    @cached_property
+    def renaming(self) -> Renaming:
+        sharing = list(filter(self._may_share, self._sound))
+        return Renaming(self._survey, self.macros, self.facts, sharing)
+
+    def _may_share(self, source: Piece) -> bool:
+        """Whether another source may stand in its unit."""
+        own = self.facts[source]
+        ends_cleanly = not (own.late_directive or own.lasting_pragma)
+        return ends_cleanly and all(map(self._may_be_named, source.includes))
 
     def _is_textual(self, piece: Piece) -> bool:
         """Whether its meaning, or that of a file it includes, depends on where it is included."""
@@ -89,12 +101,10 @@ class Rules:
         seen = [found for header, found in self._directing.items() if header.bits & source.closure]
         directives = frozenset().union(*seen)
         foreign = union(h.bits for h, found in self._directing.items() if not found <= directives)
-        own = self.facts[source]
         includes = {
             header: text for header, text in survey.spellings(source) if self._may_be_named(header)
         }
-        unique = own.late_directive or own.lasting_pragma or includes.keys() != set(source.includes)
-        kind = source if unique else (directives, own.directives)
+        kind = (directives, self.facts[source].directives) if self._may_share(source) else source
         return Candidate(source, includes, (foreign | self._pervasive) & ~source.closure, kind)
 
     def may_merge(self, one: Candidate, other: Candidate) -> bool:

@@ -4,14 +4,16 @@ import re
 from dataclasses import dataclass
 
 RAW_STRING = r"""R"(?P<mark>[^()\s\\"]{0,16})\((?s:.*?)\)(?P=mark)\""""
-_COMMENT_OR_LITERAL = re.compile(
+LITERAL = re.compile(
     rf"""
-      //(?:[^\n\\]++|\\.)*+ | /\*.*?\*/
-    | {RAW_STRING}
+      {RAW_STRING}
     | "(?:[^"\\\n]++|\\.)*+"
     | '(?<![0-9a-fA-F]')(?:[^'\\\n]++|\\.)++' | '(?<=\bu8')(?:[^'\\\n]++|\\.)++'
     """,
     re.DOTALL | re.VERBOSE,
+)
+_COMMENT_OR_LITERAL = re.compile(
+    rf"//(?:[^\n\\]++|\\.)*+ | /\*.*?\*/ | {LITERAL.pattern}", LITERAL.flags
 )
 WORD = re.compile(r"[^\W\d]\w*")
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w+)[ \t]*(.*)", re.MULTILINE)
@@ -39,6 +41,8 @@ class Written:
     """The macro of each #ifndef, and the words from there to the next conditional directive."""
     sets: frozenset[str]
     """The macros that it defines or undefines."""
+    tests: frozenset[str]
+    """The words in its conditional directives."""
     guarded: bool
     configures_headers: bool
     """It sets a macro or gives a pragma before one of its includes."""
@@ -48,7 +52,7 @@ class Written:
 
 def read_written(text: str) -> Written:
     code = code_only(text.replace("\\\n", ""))
-    sets: set[str] = set()
+    sets, tests = set[str](), set[str]()
     changed = configures = once = False
     for name, rest in _DIRECTIVE.findall(code):
         if name in ("define", "undef"):
@@ -59,13 +63,17 @@ def read_written(text: str) -> Written:
             changed |= not is_harmless_pragma(rest)
         elif name in ("include", "include_next", "import"):
             configures |= changed
+        else:
+            tests.update(WORD.findall(rest))
     first_code = _FIRST_CODE.search(code)
     guarded = once or bool(_GUARD.search(code, 0, first_code.start() if first_code else len(code)))
     parts = _UNLESS.split(_DEFINITION.sub("", code))
     words = frozenset(WORD.findall(" ".join(parts[::3] + parts[1::3])))
     unless = tuple(zip(parts[1::3], (frozenset(WORD.findall(t)) for t in parts[2::3]), strict=True))
     positional = bool(_POSITIONAL.search(code))
-    return Written(words, unless, frozenset(sets), guarded, configures, positional)
+    return Written(
+        words, unless, frozenset(sets), frozenset(tests), guarded, configures, positional
+    )
 
 
 def is_harmless_pragma(pragma: str) -> bool:
