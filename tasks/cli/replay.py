@@ -12,8 +12,8 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -122,7 +122,21 @@ class _Copying:
     def write(self, text: str) -> int:
         if not self._recorder.is_void:
             self._recorder.printed.append((self._name, text))
-        return self._stream.write(text)
+        with self._unless_unread():
+            self._stream.write(text)
+        return len(text)
+
+    def flush(self) -> None:
+        with self._unless_unread():
+            self._stream.flush()
+
+    @contextmanager
+    def _unless_unread(self) -> Iterator[None]:
+        """A reader such as `head` may leave. The work goes on, and the rest is printed nowhere."""
+        try:
+            yield
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)

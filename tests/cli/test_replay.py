@@ -78,3 +78,12 @@ def test_a_users_tree_is_never_replayed(invoke, ndk, acl_tree, home):
         time.sleep(SETTLED_NS / 1e9)
     invoke("build.acl", "--ndk", ndk, "--source", f"acl={acl_tree}")
     assert not (home.state / "idle").exists()
+
+
+def test_a_reader_may_leave_early(home):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer) as pipe:
+        for words in (["--list"], ["build.acl", "--dry-run"]):
+            done = subprocess.run(invoke_argv(*words), stdout=pipe, stderr=subprocess.PIPE)
+            assert (done.returncode, done.stderr) == (0, b"")
