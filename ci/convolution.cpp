@@ -1,10 +1,12 @@
 // Runs one 3x3 convolution through Compute Library and prints the result, a number on each line.
 // The inputs are small integers, so the result is exact; ci/convolution.py works out the same.
+// An argument is the number of times to run it, for timing.
 #include "arm_compute/core/Helpers.h"
 #include "arm_compute/runtime/NEON/functions/NEConvolutionLayer.h"
 #include "arm_compute/runtime/Tensor.h"
 
 #include <cstdio>
+#include <cstdlib>
 
 using namespace arm_compute;
 
@@ -33,7 +35,7 @@ void describe(Tensor &tensor, const TensorShape &shape)
 }
 } // namespace
 
-int main()
+int main(int argc, char **argv)
 {
     Tensor input, weights, biases, result;
     describe(input, TensorShape(size, size, channels));
@@ -47,7 +49,10 @@ int main()
     fill(weights, 3, 5);
     fill(biases, 2, 7);
     result.allocator()->allocate();
-    convolution.run();
+    for (int rounds = argc > 1 ? std::atoi(argv[1]) : 1; rounds > 0; --rounds)
+    {
+        convolution.run();
+    }
 
     for (unsigned i = 0; i < result_size * result_size * filters; ++i)
     {

@@ -11,13 +11,13 @@ from elftools.elf.sections import SymbolTableSection
 
 from tasks.builders.native import NativeBuild
 from tasks.checks.contents import Search
+from tasks.device.qemu import emulator
 from tasks.engine.errors import Failed
 from tasks.engine.step import Command, Step
 from tasks.recipes import acl
 from tasks.recipes.acl_options import AclOptions
 
 from ..convolution import PROGRAM, convolution, run_and_check
-from .guide import Guide
 from .timing import REQUEST, Bench
 
 LIBRARIES = ("libarm_compute-static.a", "libarm_compute.so")
@@ -29,6 +29,7 @@ EDITED = (
     "src/core/TensorInfo.cpp",
 )
 SIZE_TOLERANCE = 0.05
+ROUNDS = 2000
 
 
 def bench(timed: Bench) -> None:
@@ -40,14 +41,14 @@ def bench(timed: Bench) -> None:
     timed.time("ndkiln, nothing to do", [timed.invoke("build.acl")])
     timed.time("ndkiln --plain", [timed.invoke("build.acl", "--plain")])
     _compare(timed, default, plain)
-    if timed.guide:
-        scons = (guide := Guide(timed.run, sources)).acl().commands
-        timed.time("the guide's scons", scons)
-        _edits(timed, guide.folder / "acl", scons)
+    if guide := timed.guide:
+        guide.take(timed, sources)
+        timed.record("the guide's scons", guide.cold(timed, scons := guide.acl()))
+        _edits(timed, guide.folder / "acl", scons.commands)
 
 
 def _edits(timed: Bench, theirs: Path, scons: Sequence[Command]) -> None:
-    ours = shutil.copytree(timed.run.store.result(REQUEST.step("acl")), theirs.with_name("own"))
+    ours = shutil.copytree(timed.run.store.result(REQUEST.step("acl")), timed.run.home.root / "own")
     timed.measure(build := timed.invoke("build.acl", "--source", f"acl={ours}"))
     for number, name in enumerate(EDITED):
         for tree in (ours, theirs):
@@ -76,6 +77,9 @@ def _compare(timed: Bench, default: Step, plain: Step) -> None:
     if abs(size / plain_size - 1) >= SIZE_TOLERANCE:
         raise Failed(f"The convolution program has {size} bytes, but {plain_size} with --plain.")
     figures |= {"program bytes": size, "program bytes, --plain": plain_size}
+    names = (f"{ROUNDS} convolutions", f"{ROUNDS} convolutions, --plain")
+    runs = ([Command((*emulator(), str(path), str(ROUNDS)), "/")] for path in paths)
+    timed.repeat(dict(zip(names, runs, strict=True)))
 
 
 def strong_symbols(library: Path) -> set[str]:

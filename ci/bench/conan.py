@@ -1,6 +1,5 @@
 """Conan with nothing to do, on a graph of the same shape as a plan's."""
 
-import sys
 from collections.abc import Sequence
 
 from tasks.engine.step import Command, Step
@@ -19,14 +18,12 @@ class Recipe(ConanFile):
 
 def conan_install(timed: Bench, steps: Sequence[Step]) -> Command:
     """Its packages are empty, and it has no generator and no remote. All of that favours it."""
-    (folder := timed.run.home.root / "conan").mkdir()
+    folder = timed.environment("conan/python", "conan").parents[1]
 
     def command(program: str, *arguments: str) -> Command:
         argv = (str(folder / "python/bin" / program), *arguments)
         return Command(argv, str(folder), {"CONAN_HOME": str(folder / "home")})
 
-    timed.measure(Command((sys.executable, "-m", "venv", "python"), str(folder)))
-    timed.measure(command("pip", "install", "conan"))
     timed.figures["Conan"] = timed.run.runner.run(command("conan", "--version")).text.split()[-1]
     timed.measure(command("conan", "profile", "detect"))
     for step in (step for step in steps if step.outputs):

@@ -16,7 +16,7 @@ from tasks.recipes.request import ARM_API
 from tasks.recipes.tflite import DEPENDENCIES
 from tasks.toolchains.abis import ABIS
 
-from .timing import REQUEST
+from .timing import REQUEST, Bench, Timing
 
 ACL = (
     *("arch=arm64-v8a", "toolchain_prefix=llvm-", "neon=1", "opencl=1", "embed_kernels=1"),
@@ -34,13 +34,20 @@ class Stage:
 
 
 class Guide:
-    """The guide's working folder, with a copy of each source."""
+    """The guide's working folder. The benchmarks of one run share it, and its times."""
 
-    def __init__(self, run: Run, sources: Sequence[Step]) -> None:
-        self._run, self.folder = run, run.home.root / "guide"
-        self._sources = [step.source for step in sources]
-        for name, step in zip(self._sources, sources, strict=True):
-            shutil.copytree(run.store.result(step), self.folder / name, symlinks=True)
+    def __init__(self, run: Run) -> None:
+        self._run, self.folder = run, run.home.root / "build"
+        self._timings: dict[str, Timing] = {}
+
+    def take(self, timed: Bench, sources: Sequence[Step]) -> None:
+        for step in (step for step in sources if not (self.folder / step.source).exists()):
+            shutil.copytree(timed.run.store.result(step), self.folder / step.source, symlinks=True)
+
+    def cold(self, timed: Bench, stage: Stage) -> Timing:
+        if stage.library not in self._timings:
+            self._timings[stage.library] = sum(map(timed.measure, stage.commands), Timing())
+        return self._timings[stage.library]
 
     def acl(self) -> Stage:
         prefix = REQUEST.toolchain(ABIS["linux-aarch64"], ARM_API).prefix
@@ -70,7 +77,7 @@ class Guide:
             "linux-aarch64", "tensorflow/tensorflow/lite", "tflite-out/android",
             "TFLITE_ENABLE_XNNPACK=OFF", "FLATBUFFERS_BUILD_FLATC=OFF", "BUILD_SHARED_LIBS=OFF",
             "BUILD_TESTING=OFF", "FETCHCONTENT_FULLY_DISCONNECTED=ON",
-            *(f"{DEPENDENCIES[n]}={top / n}" for n in self._sources if n in DEPENDENCIES),
+            *(f"{DEPENDENCIES[n]}={top / n}" for n in DEPENDENCIES if (top / n).exists()),
         )  # fmt: skip
         (schema := top / "tflite-out/schema").mkdir()
         shutil.copy(top / "tensorflow/tensorflow/lite/schema/schema.fbs", schema)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tasks.cli.running import RunFlags, run_plan
 from tasks.cli.summary import columns
@@ -16,8 +16,13 @@ from tasks.engine.process import NETWORK
 from tasks.engine.step import Command, Step
 from tasks.recipes.request import Request
 
+if TYPE_CHECKING:
+    from .guide import Guide
+
 ROOT = Path(__file__).parents[2]
-REQUEST = Request(abi=["linux-aarch64"], profile="debian")
+INVOKE = (sys.executable, "-m", "invoke")
+ABI = "linux-aarch64"
+REQUEST = Request(abi=[ABI], profile="debian")
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class Timing:
 class Bench:
     run: Run
     flags: RunFlags
-    guide: bool
+    guide: "Guide | None"
     figures: dict[str, Any]
     timings: dict[str, Timing] = field(default_factory=dict)
     """The others are compared with the first."""
@@ -43,13 +48,23 @@ class Bench:
         run_plan({}, self.run, steps, self.flags, None)
 
     def invoke(
-        self, task: str, *flags: str, home: Path | None = None, offline: bool = True
+        self, task: str, *flags: str, home: Path | None = None, offline: bool = True, abi: str = ABI
     ) -> Command:
         home = home or self.run.home.root
-        target = ("--abi", "linux-aarch64", "--profile", "debian", "--jobs", str(self.run.jobs))
+        target = ("--abi", abi, "--profile", "debian", "--jobs", str(self.run.jobs))
         out = ("--out", str(home / "out"), *["--offline"] * offline)
-        argv = (sys.executable, "-m", "invoke", task, *target, *out, *flags)
-        return Command(argv, str(ROOT), {"NDKILN_HOME": str(home), "CCACHE_DISABLE": "1"})
+        return self.command(*INVOKE, task, *target, *out, *flags, home=home)
+
+    def command(self, *argv: str, home: Path | None = None) -> Command:
+        env = {"NDKILN_HOME": str(home or self.run.home.root), "CCACHE_DISABLE": "1"}
+        return Command(argv, str(ROOT), env)
+
+    def environment(self, name: str, package: str) -> Path:
+        """The programs of a new virtual environment with that package."""
+        folder = self.run.home.root / name
+        self.measure(self.command(sys.executable, "-m", "venv", str(folder)))
+        self.measure(self.command(f"{folder}/bin/pip", "install", package))
+        return folder / "bin"
 
     def time(self, name: str, commands: Iterable[Command]) -> None:
         self.record(name, sum(map(self.measure, commands), Timing()))
