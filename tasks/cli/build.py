@@ -26,15 +26,21 @@ def build(
     own: Options,
 ) -> list[Outcome]:
     goals = recipe.plan(request, own)
+    warn(report, run, [*unused_trees(request, goals), *doubts(run, goals, recipe, request, own)])
+    return run_plan(report, run, goals, flags, request.out_folder)
+
+
+def doubts(
+    run: Run, goals: Sequence[Step], recipe: Recipe[Options], request: Request, own: Options
+) -> Iterable[str]:
+    """The recipe's own warnings."""
 
     def tree_of(source: Step) -> Path | None:
-        if not flags.dry_run and any(o.status == "planned" for o in forecast(run, goals)):
+        if not run.dry and any(o.status == "planned" for o in forecast(run, goals)):
             execute(run, forecast(run, [source]))  # If this fails, the build will say why.
         return folder if (folder := run.store.result(source)).exists() else None
 
-    warn(report, run, unused_trees(request, goals))
-    warn(report, run, recipe.warnings(request, own, tree_of) if recipe.warnings else ())
-    return run_plan(report, run, goals, flags, request.out_folder)
+    return recipe.warnings(request, own, tree_of) if recipe.warnings else ()
 
 
 def unused_trees(request: Request, goals: Sequence[Step]) -> list[str]:

@@ -23,7 +23,7 @@ from ..recipes.matrix import Cell, cells_of
 from ..recipes.nnlib import SkelOptions
 from ..recipes.request import Request
 from ..recipes.tvm import TvmOptions
-from .build import unused_trees, warn
+from .build import doubts, unused_trees, warn
 from .flags import task
 from .running import RunFlags, attempt_plan, raise_failures, views_in
 from .summary import columns
@@ -68,15 +68,20 @@ def matrix_task(name: str) -> Task[Any]:
         cells, run = choice.among(cells_of(request.pins, name)), flags.start(request.home)
         plans: dict[str, Sequence[Step]] = {}
         errors: dict[str, KilnError] = {}
-        given = given_flags(request, *own)
+        given, warnings = given_flags(request, *own), list[str]()
+        if choice.take:
+            run.share(choice.take)
         for cell in cells:
             try:
                 goals = choice.goals(cell.plan(request, given))
                 for step in (step for step in in_order(goals) if step.missing and not run.dry):
                     raise Missing(step.missing)
+                if choice.step is None:
+                    warnings += doubts(run, goals, *cell.build(request, given))
                 plans[cell.id] = goals
             except KilnError as error:
                 errors[cell.id] = error
+        warn(report, run, dict.fromkeys(warnings))
         outcomes = _run(report, run, flags, choice, plans, request)
         _conclude(report, run, cells, plans, outcomes, errors)
 
@@ -92,8 +97,6 @@ def _run(
     plans: Mapping[str, Sequence[Step]],
     request: Request,
 ) -> dict[str, Outcome]:
-    if choice.take:
-        run.share(choice.take)
     kept = run.share(choice.give) if choice.give else None
     goals = [goal for plan in plans.values() for goal in plan]
     if len({goal.key for goal in goals if goal.name == INSTALL}) > 1:

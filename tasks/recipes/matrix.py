@@ -10,7 +10,7 @@ from typing import Any
 from ..engine.errors import BadRequest, unknown
 from ..engine.step import Step
 from ..sources.pins import Pins
-from .catalogue import RECIPES
+from .catalogue import RECIPES, Recipe
 from .request import Request
 
 MAX_CELLS = 10_000
@@ -26,14 +26,18 @@ class Cell:
     def id(self) -> str:
         return "-".join(self.tags)
 
-    def plan(self, request: Request, given: Mapping[str, Any]) -> Sequence[Step]:
-        """`given` are the user's flags, which go before the cell's."""
+    def build(self, request: Request, given: Mapping[str, Any]) -> tuple[Recipe[Any], Request, Any]:
+        """Its recipe, request and options. The user's flags, `given`, go before the cell's."""
         recipe, flags = RECIPES[self.tags[0]], {**self.flags, **given}
 
         def of(kind: Any) -> dict[str, Any]:
             return {field.name: flags[field.name] for field in fields(kind) if field.name in flags}
 
-        return recipe.plan(request.varied(**of(Request)), recipe.options(**of(recipe.options)))
+        return recipe, request.varied(**of(Request)), recipe.options(**of(recipe.options))
+
+    def plan(self, request: Request, given: Mapping[str, Any]) -> Sequence[Step]:
+        recipe, varied, options = self.build(request, given)
+        return recipe.plan(varied, options)
 
 
 def cells_of(pins: Pins, matrix: str) -> dict[str, Cell]:

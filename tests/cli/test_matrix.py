@@ -64,6 +64,13 @@ def test_cells_are_selected_and_arguments_reach_their_builds(flags, selection, c
     assert "examples=1" in report["steps"][-1]["commands"][0]["argv"]
 
 
+def test_an_override_that_arm_nn_was_not_tested_with_is_named_once(invoke, pins):
+    pins('[profiles."24.02"]\nacl = "52.5.0"')
+    assert invoke("matrix.android", "--dry-run", "--json").json["warnings"] == [
+        "Arm NN was tested with ACL 24.02, but this build uses 52.5.0."
+    ]
+
+
 def test_two_jars_are_not_installed_under_one_name(invoke):
     assert "Choose one --cell" in invoke("matrix.jocl", "--install", "--dry-run", code=2).err
 
