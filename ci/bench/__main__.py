@@ -8,7 +8,7 @@ from typing import Any
 
 from tasks.cli.flags import task
 from tasks.cli.running import RunFlags, raise_failures
-from tasks.engine.errors import BadRequest, KilnError, unknown
+from tasks.engine.errors import BadRequest, Failed, KilnError, Missing, unknown
 from tasks.engine.files import user_path
 from tasks.engine.home import Home
 from tasks.recipes.flags import flag, split_commas
@@ -49,7 +49,7 @@ def bench(report: dict[str, Any], flags: RunFlags, choice: Choice) -> None:
             timed = Bench(run, flags, guide, report.setdefault(name, {}))
             try:
                 BENCHMARKS[name](timed)
-            except KilnError as error:
+            except (Failed, Missing) as error:
                 errors[name] = error
             finally:
                 print(f"\n{name}, {run.jobs} jobs\n{timed.table()}", flush=True)

@@ -24,6 +24,7 @@ ACL = (
     *("os=linux", "Werror=0", "extra_link_flags=-fuse-ld=lld"),
 )
 ARMNN_TARGETS = ("UnitTests", "DelegateUnitTests", "ExecuteNetwork", "GatordMock")
+FIXTURE_FOLDERS = ("src/backends/backendsCommon/test", "src/backends/dynamic/reference")
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,7 @@ class Guide:
             "CMAKE_CXX_FLAGS_RELEASE=-Wno-error", f"CMAKE_FIND_ROOT_PATH={top}",
         )  # fmt: skip
         yield Stage("Arm NN", [configure, self._make(build, *ARMNN_TARGETS)])
+        yield Stage("test fixtures", [self._make(f"{build}/{name}") for name in FIXTURE_FOLDERS])
 
     def _toolchain(self, abi: str) -> tuple[dict[str, str], list[str]]:
         """The environment and the CMake settings that select the compiler."""
