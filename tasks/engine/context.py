@@ -149,7 +149,7 @@ class Context:
     def run(self, command: Command, *, network: bool = False, quiet: bool = False) -> Result:
         """Run a command as one job, or outside the budget if it only waits for the network.
 
-        `quiet` keeps the output of a successful command out of the log.
+        `quiet` keeps its output out of the log, but for the first error.
         """
         with nullcontext() if network else self.shared.budget:
             return self._run(command, NETWORK if network else (), quiet)
@@ -157,7 +157,7 @@ class Context:
     def _run(self, command: Command, inherit: Collection[str], quiet: bool) -> Result:
         command, start = command.map(self.place), time.monotonic()
         result = self.shared.runner.run(command, inherit, locks={*self._locks, *self.shared.held})
-        output = "" if quiet and not result.status else result.text
+        output = (result.first_error if result.status else "") if quiet else result.text
         self.log(f"[{time.monotonic() - start:.2f} s] {command}\n{output}")
         if result.status:
             raise CommandFailed(command, result, self.log_file)

@@ -113,6 +113,27 @@ HAZARDS = {
         "b.cpp": '#include "t.h"\nint b() { return Is<int>::n; }',
         "t.h": ONCE + "template <class T> struct Is { enum { n = 1 }; };",
     },
+    "a specialisation for another name of a class": {
+        "a.cpp": """#include "t.h"
+            using Same = n::Thing; using Again = Same;
+            template <> struct Is<Again> { enum { n = 2 }; };\nint a() { return 0; }""",
+        "b.cpp": '#include "t.h"\nint b() { return Is<n::Thing>::n; }',
+        "t.h": ONCE
+        + "namespace n { struct Thing; } template <class T> struct Is { enum { n = 1 }; };",
+    },
+    "an overload for a member type that is named like a class": {
+        "a.cpp": """struct Rare {}; struct Outer { using Rare = int; }; using Word = Outer::Rare;
+            int pick(Word) { return 2; }\nint a() { return 0; }""",
+        "b.cpp": '#include "base.h"\nint b() { return pick(0); }',
+        "base.h": BASE,
+    },
+    "a specialisation that becomes complete": {
+        "a.cpp": '#include "t.h"\ntemplate <> struct Is<int> : Base {};\nint a() { return 0; }',
+        "b.cpp": '#include "t.h"\nint b() { return kind((Is<int> *)0); }',
+        "t.h": ONCE
+        + """struct Base {}; template <class T> struct Is; template <> struct Is<int>;
+            inline int kind(void *) { return 1; } inline int kind(Base *) { return 2; }""",
+    },
     "a default argument": {
         "a.cpp": '#include "f.h"\nint f(int x, int y = 0) { return 2; }\nint a() { return 0; }',
         "b.cpp": '#include "f.h"\nint b() { return f(0); }',

@@ -32,6 +32,24 @@ HARMLESS = {
         "base.h": BASE,
         "more.h": ONCE + "struct Rare {};\ninline int pick(const Rare &) { return 1; }",
     },
+    "a specialisation for another name of a class that the other does not know": {
+        "a.cpp": """#include "t.h"
+            namespace n { struct Rare {}; } using Same = n::Rare;
+            template <> struct Is<Same> : n::Rare { enum { n = 1 }; };
+            int a() { return Is<Same>::n; }""",
+        "b.cpp": '#include "t.h"\nint b() { return Is<int>::n; }',
+        "t.h": ONCE + "template <class T> struct Is { enum { n = 2 }; };",
+    },
+    "a function that is named like a namespace which the other opens": {
+        "a.cpp": "int pipe() { return 1; }\nint a() { return pipe(); }",
+        "b.cpp": "namespace n { namespace pipe { int two() { return 2; } } }\n"
+        "int b() { return n::pipe::two(); }",
+    },
+    "a nameless parameter with a default": {
+        "a.cpp": "template <class T> int size(const T * = nullptr) { return 1; }\n"
+        "int a() { return size<char>(); }",
+        "b.cpp": "using T = short;\nint b() { return sizeof(T); }",
+    },
     "the same using-directives": {
         "a.cpp": '#include "n.h"\nusing namespace n;\nint a() { return one; }',
         "b.cpp": '#include "n.h"\nusing namespace n;\nint b() { return 2 * one; }',
@@ -98,6 +116,15 @@ def test_sources_that_cannot_be_read_together_still_build(project):
         }
     )
     assert files.output(files.planned()) == "1 2"
+
+
+def test_a_source_that_sets_a_macro_of_the_compiler_keeps_no_others_apart(project):
+    sources = {
+        "0.cpp": "#ifndef __has_attribute\n#define __has_attribute(x) 0\n#endif",
+        "a.cpp": "#if __has_attribute(pure)\nint a() { return 1; }\n#endif",
+        "b.cpp": "int b() { return 2; }",
+    }
+    assert project(sources).groups() == [{"0.cpp"}, *TOGETHER]
 
 
 def test_a_source_that_sets_a_flags_macro_hides_no_declaration(project):

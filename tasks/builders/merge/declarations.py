@@ -17,12 +17,13 @@ NAMES = ("identifier", "type_identifier", "operator_name", "destructor_name", "p
 TEMPLATE_IDS = ("template_function", "template_type", "template_method")
 TRANSPARENT = ("parenthesized_declarator", "init_declarator", "array_declarator")
 NUMBERS = ("primitive_type", "sized_type_specifier")
+SYNONYM = re.compile(r"using\s+\w+\s*=\s*([\w:]+)\s*;|typedef\s+([\w:]+)\s+\w+\s*;")
 # Forms that the grammar lacks, each with one that declares the same.
 RESPELLINGS = {
     r"extern\s+template\b": "template",
     r"template\s+(?:class|struct)\s+([^;{]*);": r"template void \1::member();",
     r"=\s*\{\}(?=\s*[,)])": "= 0",
-    r"(?<=[&*])(?=\s*=\s*0\s*[,)])": "unnamed",
+    r"(?<=[&*])(?=\s*=\s*(?:0|nullptr)\s*[,)>])": "unnamed",
 }
 
 
@@ -37,6 +38,8 @@ class Declaration:
     types: frozenset[str] = frozenset()
     """The types of its required parameters, those that it is specialised for, or stands for."""
     qualifiers: tuple[str, ...] = ()
+    synonym: tuple[str, ...] = ()
+    """The type that an alias stands for, if that is no more than a name with its qualifiers."""
     specialised: bool = False
     defines: bool = False
     has_bases: bool = False
@@ -110,7 +113,9 @@ def _declared(node: Node, blank: Declaration, hidden: frozenset[str]) -> Iterato
 
 def _alias(node: Node, blank: Declaration) -> Declaration:
     names = frozenset(WORD.findall(_text(node)))
-    return replace(blank, kind="alias", signature=_words(node), types=names)
+    plain = None if blank.signature else SYNONYM.fullmatch(_text(node))  # Not of a template.
+    synonym = tuple(WORD.findall(plain[1] or plain[2])) if plain else ()
+    return replace(blank, kind="alias", signature=_words(node), types=names, synonym=synonym)
 
 
 def _class(

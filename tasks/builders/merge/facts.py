@@ -13,7 +13,8 @@ _PRAGMA = re.compile(r"^[ \t]*#pragma +(.*)", re.MULTILINE)
 _DIRECTIVE = re.compile(r"\n[ \t]*#(?!include\b).*")
 _USING = re.compile(r"using\s+namespace\s+([\w\s:]+);")
 _ALIAS = re.compile(r"namespace\s+(\w+)\s*=")
-_USE = re.compile(r"(?:\.|->)\s*+\w++|(\w++\s*+::\s*+\w++(?:\s*+::\s*+\w++)*+|\w++)")
+# A member's name is not looked up in a namespace, nor is that of a namespace that is opened.
+_USE = re.compile(r"(?:\.|->)\s*+\w++|namespace\s++\w++\s*+\{|(\w++(?:\s*+::\s*+\w++)*+)")
 _CALLED = re.compile(r"(\w+)\s*\(")
 _OPERATOR = re.compile(r"\boperator\b")
 

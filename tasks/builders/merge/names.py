@@ -6,7 +6,7 @@ can displace a built-in one, and a specialisation its template.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from .declarations import Declaration
@@ -98,7 +98,7 @@ class Names:
 
     def _owners(self, found: Declaration) -> set[str]:
         """Its qualifiers, and the namespaces of the classes that they could name."""
-        named = (e for name in found.qualifiers for e in self._entities.get(name, {}).values())
+        named = (e for name in found.qualifiers for e in self._named(name))
         return set(found.qualifiers).union(*(entity.declaration.namespace for entity in named))
 
     def threats(self) -> Iterator[Threat]:
@@ -162,20 +162,41 @@ class Names:
             e
             for e in self._entities[found.name].values()
             if e.declaration.namespace == found.namespace
+            # To a source that knows only the template, a specialisation is a new name.
+            and (not found.specialised or e.declaration.signature == found.signature)
         )
         users = (piece for _, piece in self._users[found.name] if piece.is_source)
         return union(entity.known_to for entity in known) & union(self._having[p] for p in users)
 
     def _knowing(self, overload: Entity) -> int:
-        """The sources that know all types that it is for. An alias may stand for any type."""
+        """The sources that know all classes that it is for."""
         sources = -1
         for name in overload.declaration.types:
-            entities = self._entities.get(name, {}).values()
-            if entities and all(entity.declaration.kind == "class" for entity in entities):
+            if classes := self._classes(name):
                 sources &= union(
-                    e.defined_for if overload.standard else e.known_to for e in entities
+                    e.defined_for if overload.standard else e.known_to for e in classes
                 )
         return sources
+
+    def _classes(self, name: str) -> list[Entity]:
+        """Those that the name can stand for. None if it can stand for anything else too."""
+        classes, names = [], [name]
+        for entities in map(self._named, names):
+            for entity in entities:
+                *path, synonym = entity.declaration.synonym or ("",)
+                if entity.declaration.kind == "class":
+                    classes.append(entity)
+                elif not (self._named(synonym) and all(map(self._is_namespace, path))):
+                    return []
+                elif synonym not in names:
+                    names.append(synonym)
+        return classes
+
+    def _is_namespace(self, name: str) -> bool:
+        return {entity.declaration.kind for entity in self._named(name)} == {"namespace"}
+
+    def _named(self, name: str) -> Collection[Entity]:
+        return self._entities.get(name, {}).values()
 
 
 def _encloses(outer: Namespace, inner: Namespace) -> bool:

@@ -83,7 +83,9 @@ def _may_be_included(context: Context, compilation: Compile) -> bool:
     if any(flag.startswith(("-include", "-imacros", "--include")) for flag in compilation.compiler):
         return False
     source = written(str(path))
-    return not (source.configures_headers or source.positional)
+    # The survey could not give back one of the compiler's own, such as __has_attribute.
+    sets_reserved = any(name.startswith("__") for name in source.sets)
+    return not (source.configures_headers or source.positional or sets_reserved)
 
 
 def _survey(context: Context, graph: Graph, compiles: Sequence[Compile]) -> Survey | None:
