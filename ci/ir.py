@@ -30,6 +30,7 @@ _PATH = re.compile(r'c"[\w./+-]+\.(?:[ch]|[ch]pp|cc|inl)\\00"')
 _BLOCK = re.compile(r"^([\w.$-]+):.*\n", re.MULTILINE)
 _EDGE = re.compile(r"(?<!unwind )label %([\w.$-]+)")
 _BOOKKEEPING = ("@llvm.", "@_GLOBAL__", '@"_GLOBAL__')
+_IOSTREAM = "@_ZNSt8ios_base4InitC1Ev"
 _ONE_OF_MANY = ("internal", "linkonce", "weak", "available_externally")
 
 
@@ -99,6 +100,11 @@ class Module:
             self._meanings[name] = [self.tokens(body) for body in self.bodies.get(name, [])]
         return self._meanings[name]
 
+    def initialisers(self) -> list[list[str]]:
+        """The usual path of each."""
+        names = (name for name in self.bodies if name.startswith("@__cxx_global_var_init"))
+        return [self.paths(body)[0] for name in names for body in self.bodies[name]]
+
     def paths(self, body: str) -> tuple[list[str], set[str]]:
         """The tokens of the usual path, and the symbols that only an exception reaches."""
         parts = _BLOCK.split(body)
@@ -127,6 +133,10 @@ def differences(alone: Mapping[str, Module], merged: Module) -> Iterator[str]:
                 yield f"{source}: {name[1:]} {_contrast(own, meanings)}"
     for name in sorted(merged.strong.difference(*(module.strong for module in alone.values()))):
         yield f"{name[1:]} is defined only when merged"
+    known = [tokens for module in alone.values() for tokens in module.initialisers()]
+    for tokens in merged.initialisers():
+        if tokens not in known and _IOSTREAM not in tokens:
+            yield f"an initialiser runs only when merged: {tokens[:4]}"
     yield from (f"{name} is renamed, but is not the file's own" for name in merged.renamed)
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from ci import ir
 from ci.audit import audit
+from tasks.builders.graph import Precompiled, Unit
 from tasks.engine.errors import Failed
 
 from .hazards import HAZARDS
@@ -50,6 +51,15 @@ def test_it_catches_a_wrong_call_that_only_an_exception_reaches(project):
     )
     with pytest.raises(Failed, match=r"b\.cpp: _Z1bv"):
         audit(files.context, files.graph, files.lumped())
+
+
+def test_it_catches_an_initialiser_that_precompiled_headers_bring(project):
+    header = "int enrol();\nstatic const int enrolled = enrol();"
+    files = project({"a.cpp": "int a() { return 1; }", "frame.h": header})
+    source = files.graph.compiles[0]
+    unit = Unit((source,), precompiled=Precompiled(source.compiler, ("<frame.h>",)))
+    with pytest.raises(Failed, match=r"an initialiser runs only when merged.*enrol"):
+        audit(files.context, files.graph, [unit])
 
 
 def test_lambdas_literals_and_clean_ups_are_no_difference(project):

@@ -203,6 +203,29 @@ def test_precompiled_headers_hold_nothing_that_a_user_must_not_see(project, decl
     assert "more.h" not in str(headers["b.cpp"])
 
 
+STARTING = ONCE + "#include <regex>\nint enrol();\nstatic const int enrolled = enrol();"
+
+
+def test_the_initialiser_of_a_system_header_reaches_no_other_file(project):
+    sources = {**many_sources("#include <frame.h>\n"), "third/frame.h": STARTING}
+    files = project(sources, flags=["-isystem", "third"])
+    headers = {unit.members[0].source: unit.precompiled for unit in files.planned()}
+    assert "frame.h" in str(headers["a.cpp"])
+    assert "frame.h" not in str(headers["b.cpp"])
+
+
+@pytest.mark.parametrize("flag", ["-I", "-isystem"])
+def test_an_archive_keeps_a_source_apart_whose_header_has_an_initialiser(project, flag):
+    sources = {
+        "a.cpp": "int a() { return 1; }",
+        "b.cpp": "int b() { return 2; }",
+        "test.cpp": "#include <frame.h>",
+        "third/frame.h": STARTING,
+    }
+    files = project(sources, flags=[flag, "third"], archive=True)
+    assert files.groups() == [*TOGETHER, {"test.cpp"}]
+
+
 def test_a_header_is_precompiled_after_what_it_relies_on(project):
     files = {
         "needed.h": ONCE + "using word = int;",

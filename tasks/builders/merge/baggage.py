@@ -24,10 +24,11 @@ def folder_of(path: str) -> str:
 
 
 def baggage(
-    facts: Mapping[Piece, Facts], other_folders: Mapping[Piece, set[str]]
+    facts: Mapping[Piece, Facts], other_folders: Mapping[Piece, set[str]], starting: int
 ) -> dict[Piece, int]:
-    """For each source, the sources with initialisers and the archives that it leads to.
+    """For each source, the files with initialisers and the archives that it leads to.
 
+    `starting` are the headers with initialisers.
     `other_folders` has, for a source, the folders of the sources of the archives that it is not in.
     A header in one of them stands for that archive.
     """
@@ -37,6 +38,7 @@ def baggage(
         headers[folder_of(piece.path)] |= piece.bits * (not piece.is_source)
     reached = {
         source: source.bits * any(found.runs_at_start for found in facts[source].declarations)
+        | source.closure & starting
         | union(headers[f] for f in other_folders.get(source, ()) if headers[f] & source.closure)
         for source in references
     }

@@ -116,7 +116,7 @@ def _sorts(
         }
         for candidate, compilation in compiles.items()
     }
-    brought = baggage(rules.facts, others)
+    brought = baggage(rules.facts, others, rules.starting)
     alike: dict[Hashable, list[Candidate]] = defaultdict(list)
     for candidate in sorted(compiles, key=lambda candidate: compiles[candidate].source):
         links = consumers[compiles[candidate].object]

@@ -29,7 +29,11 @@ class Rules:
         self.macros = macros
         self.facts = {piece: read_facts(piece.text, piece.system) for piece in survey.pieces}
         project = {piece: fact for piece, fact in self.facts.items() if not piece.system}
-        self.emitting = union(p.bits for p, fact in project.items() if _emits(fact))
+        self.starting = union(
+            p.bits for p, fact in self.facts.items() if not p.is_source and _starts(fact)
+        )
+        """Headers with an initialiser. A system header may have one too, as doctest's has."""
+        self.emitting = self.starting | union(p.bits for p, f in project.items() if _emits(f))
         """Files that add code or data to every object that includes them."""
         self._stateful = union(p.bits for p, fact in project.items() if _has_state(fact))
         self._directing = {
@@ -120,6 +124,14 @@ class Rules:
 def _emits(fact: Facts) -> bool:
     return any(
         found.runs_at_start or (found.defines and not found.inline and not found.internal)
+        for found in fact.declarations
+    )
+
+
+def _starts(fact: Facts) -> bool:
+    """That of <iostream> does not count, since no program can tell whether it ran once more."""
+    return any(
+        found.runs_at_start and found.kind != "unknown" and found.namespace[:1] != ("std",)
         for found in fact.declarations
     )
 
