@@ -35,9 +35,11 @@ ROUNDS = 2000
 def bench(timed: Bench) -> None:
     [default], [plain] = (acl.plan(replace(REQUEST, plain=p), AclOptions()) for p in (False, True))
     timed.provide(sources := [REQUEST.step("acl")])
+    earlier = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
     timed.time("ndkiln", [timed.invoke("build.acl")])
-    largest = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    timed.figures["largest process, MB"] = largest // 1024
+    # The system tells only the largest so far, which may be an earlier benchmark's.
+    if (largest := resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss) > earlier:
+        timed.figures["largest process, MB"] = largest // 1024
     timed.time("ndkiln, nothing to do", [timed.invoke("build.acl")])
     timed.time("ndkiln --plain", [timed.invoke("build.acl", "--plain")])
     _compare(timed, default, plain)
