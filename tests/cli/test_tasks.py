@@ -109,7 +109,7 @@ def test_a_terminal_gets_a_bar_with_units(ndk, acl_tree):
     os.close(ours)
     assert child.wait() == 0
     assert b"\racl (arm64-v8a): compiling:   0%|" in shown
-    assert b"| 0/3 " in shown
+    assert b"| 0/2 " in shown
     assert b"kB  out/arm64-v8a/acl/lib/libarm_compute.so" in shown
 
 

@@ -26,7 +26,7 @@ PHASES = {
 def pytest_generate_tests(metafunc):
     if "seeds" in metafunc.fixturenames:
         seeds = range(metafunc.config.getoption("--kills"))
-        parts = (seeds[n : n + ROUNDS_A_TEST] for n in seeds[::ROUNDS_A_TEST])
+        parts = [seeds[n : n + ROUNDS_A_TEST] for n in seeds[::ROUNDS_A_TEST]]
         metafunc.parametrize("seeds", parts, ids=lambda part: str(part.start))
 
 

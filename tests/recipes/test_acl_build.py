@@ -72,7 +72,7 @@ def test_examples_for_the_host_run_from_where_they_are(own):
     assert (folder / "share/cl_kernels/add.cl").is_file()
 
 
-@pytest.mark.parametrize(("flags", "runs"), [((), 3), (("--multi-isa",), 3), (("--plain",), 5)])
+@pytest.mark.parametrize(("flags", "runs"), [((), 2), (("--multi-isa",), 2), (("--plain",), 5)])
 def test_each_file_is_compiled_once_for_both_libraries(own, home, flags, runs):
     own(*flags)
     [log] = home.logs.iterdir()
