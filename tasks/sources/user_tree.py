@@ -5,7 +5,7 @@ import marshal
 import os
 import stat
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +13,8 @@ from pathlib import Path
 from ..engine.files import SETTLED_NS, Digests, digest, read_record, signature, write_json
 from ..engine.home import Home
 
-Statuses = dict[str, os.stat_result]
+Folder = tuple[str, dict[str, os.stat_result]]
+"""The start of its files' names within the tree, and each one's status."""
 
 
 @dataclass(frozen=True)
@@ -31,60 +32,64 @@ class UserTree:
         return Digests(self._memory)
 
     @cached_property
-    def _first_look(self) -> tuple[int, Statuses]:
-        return time.time_ns(), self._look()
-
-    @cached_property
-    def _signature(self) -> str:
-        statuses = self._first_look[1]
-        told = ("\0".join(statuses), list(map(signature, statuses.values())))
-        return hashlib.sha256(marshal.dumps(told, 2)).hexdigest()
+    def _full_look(self) -> tuple[int, list[Folder]]:
+        return time.time_ns(), list(self._look())
 
     @cached_property
     def files(self) -> dict[str, object]:
         """By name, each file's digest and execute bit."""
-        return self._contents(self._first_look[1])
+        return self._contents(self._full_look[1])
 
     @cached_property
     def digest(self) -> str:
         known = read_record(self._memory.with_suffix(".whole"))
-        return str(known.get(self._signature) or digest(self.files))
+        # This look keeps no status, which makes it a quarter faster.
+        return str((known and known.get(_signature(self._look()))) or digest(self.files))
 
     def unchanged(self) -> bool:
         return digest(self._contents(self._look())) == self.digest
 
     def remember(self) -> None:
-        when, statuses = self._first_look
         if "files" in vars(self):
+            when, folders = self._full_look
             self._digests.save()
-            if all(when - status.st_ctime_ns > SETTLED_NS for status in statuses.values()):
-                write_json(self._memory.with_suffix(".whole"), {self._signature: self.digest})
+            statuses = (status for _, found in folders for status in found.values())
+            if all(when - status.st_ctime_ns > SETTLED_NS for status in statuses):
+                whole = {_signature(folders): digest(self.files)}
+                write_json(self._memory.with_suffix(".whole"), whole)
 
-    def _contents(self, statuses: Statuses) -> dict[str, object]:
+    def _contents(self, folders: Iterable[Folder]) -> dict[str, object]:
         read, root = self._digests.of_file, self.folder
         return {
-            name: [read(f"{root}/{name}", status), bool(status.st_mode & stat.S_IXUSR)]
-            for name, status in statuses.items()
+            prefix + name: [read(f"{root}/{prefix}{name}", s), bool(s.st_mode & stat.S_IXUSR)]
+            for prefix, statuses in folders
+            for name, s in statuses.items()
         }
 
-    def _look(self) -> Statuses:
+    def _look(self) -> Iterator[Folder]:
         """Links count as what they point to."""
-        found: Statuses = {}
         skip = set(map(str, self.ignored))
-
-        def visit(path: str, prefix: str, above: tuple[int, ...]) -> None:
+        waiting: list[tuple[str, str, tuple[int, ...]]] = [(str(self.folder), "", ())]
+        for path, prefix, above in waiting:
+            found = {}
             folder = os.open(path, os.O_RDONLY)  # From here the system resolves only one name.
             try:
                 for entry in list(os.scandir(folder)):
                     if (name := entry.name) == ".git":
                         continue
                     if entry.is_file():
-                        found[prefix + name] = entry.stat()
+                        found[name] = entry.stat()
                     elif entry.is_dir() and (inner := f"{path}/{name}") not in skip:  # noqa: SIM102
                         if (inode := entry.stat().st_ino) not in above:
-                            visit(inner, f"{prefix}{name}/", (*above, inode))
+                            waiting.append((inner, f"{prefix}{name}/", (*above, inode)))
             finally:
                 os.close(folder)
+            yield prefix, found
 
-        visit(str(self.folder), "", ())
-        return found
+
+def _signature(folders: Iterable[Folder]) -> str:
+    whole = hashlib.sha256()
+    for prefix, statuses in folders:
+        told = (prefix, "\0".join(statuses), list(map(signature, statuses.values())))
+        whole.update(marshal.dumps(told, 2))
+    return whole.hexdigest()
