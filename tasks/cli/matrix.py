@@ -73,11 +73,12 @@ def matrix_task(name: str) -> Task[Any]:
             run.share(choice.take)
         for cell in cells:
             try:
-                goals = choice.goals(cell.plan(request, given))
+                recipe, varied, options = cell.build(request, given)
+                goals = choice.goals(recipe.plan(varied, options))
                 for step in (step for step in in_order(goals) if step.missing and not run.dry):
                     raise Missing(step.missing)
                 if choice.step is None:
-                    warnings += doubts(run, goals, *cell.build(request, given))
+                    warnings += doubts(run, goals, recipe, varied, options)
                 plans[cell.id] = goals
             except KilnError as error:
                 errors[cell.id] = error
