@@ -12,7 +12,7 @@ from tasks.toolchains.needs import CLANG, Need, require
 
 from ..nginx import nginx
 from ..programs import servers
-from .timing import ROOT, Bench
+from .timing import INVOKE, ROOT, Bench
 
 BYTES, ENTRIES, SMALL_BYTES = 600_000_000, 10_000, 30_000
 TOOLS = [Need(name, name, (name,)) for name in ("wget", "unzip")]
@@ -33,7 +33,7 @@ def bench(timed: Bench) -> None:
         pin = f'[sources.acl."24.02"]\nurl = "{url}/big.zip"\nsha256 = "{sha256}"\n'
         (root / "pins.toml").write_text(pin)
         env = {"NDKILN_HOME": f"{root}/new", "NDKILN_VERSIONS": f"{root}/pins.toml"}
-        ours = Command((sys.executable, "-m", "invoke", "fetch.source", "acl"), str(ROOT), env)
+        ours = Command((*INVOKE, "fetch.source", "acl"), str(ROOT), env)
         script = (
             f"wget -q {url}/big.zip && echo '{sha256}  big.zip' | sha256sum -c && unzip -q big.zip"
         )

@@ -47,7 +47,7 @@ class Guide:
 
     def cold(self, timed: Bench, stage: Stage) -> Timing:
         if stage.library not in self._timings:
-            self._timings[stage.library] = sum(map(timed.measure, stage.commands), Timing())
+            self._timings[stage.library] = timed.total(stage.commands)
         return self._timings[stage.library]
 
     def acl(self) -> Stage:

@@ -1,12 +1,10 @@
 """Times planning the Android matrix, and one with ten times its cells."""
 
-import sys
-
 import tomlkit
 
 from tasks.engine.step import Command
 
-from .timing import REQUEST, ROOT, Bench
+from .timing import INVOKE, REQUEST, ROOT, Bench
 
 LEVELS = range(24, 34)
 
@@ -26,7 +24,7 @@ def bench(timed: Bench) -> None:
     (root := timed.run.home.root).mkdir(parents=True)
     (root / "larger.toml").write_text(tomlkit.dumps({"matrices": {"android": larger}}))
     argv, env = (
-        (sys.executable, "-m", "invoke", "matrix.android", "--dry-run"),
+        (*INVOKE, "matrix.android", "--dry-run"),
         {"NDKILN_HOME": str(root)},
     )
     work = {
@@ -34,6 +32,6 @@ def bench(timed: Bench) -> None:
         "ten times the cells": [
             Command(argv, str(ROOT), env | {"NDKILN_VERSIONS": f"{root}/larger.toml"})
         ],
-        "start-up alone": [Command((*argv[:3], "cache.list"), str(ROOT), env)],
+        "start-up alone": [Command((*INVOKE, "cache.list"), str(ROOT), env)],
     }
     timed.repeat(work)

@@ -67,7 +67,10 @@ class Bench:
         return folder / "bin"
 
     def time(self, name: str, commands: Iterable[Command]) -> None:
-        self.record(name, sum(map(self.measure, commands), Timing()))
+        self.record(name, self.total(commands))
+
+    def total(self, commands: Iterable[Command]) -> Timing:
+        return sum(map(self.measure, commands), Timing())
 
     def repeat(
         self, work: Mapping[str, Sequence[Command]], rounds: int = 9, before: Command | None = None
@@ -77,7 +80,7 @@ class Bench:
         for name in [*work] * rounds:
             if before:
                 self.measure(before)
-            taken[name].append(sum(map(self.measure, work[name]), Timing()))
+            taken[name].append(self.total(work[name]))
         for name, timings in taken.items():
             self.record(name, sorted(timings, key=lambda timing: timing.seconds)[rounds // 2])
 
