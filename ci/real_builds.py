@@ -9,7 +9,8 @@ from typing import Any
 from unittest.mock import patch
 from xml.etree import ElementTree
 
-from tasks.builders.cmake import CMakeProject, wheel
+from tasks.builders.cmake import CMakeProject
+from tasks.builders.ninja import wheel
 from tasks.builders.copies import copy_of
 from tasks.builders.graph import Graph
 from tasks.builders.install import copy

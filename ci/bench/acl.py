@@ -9,7 +9,7 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
-from tasks.builders.native import NativeBuild
+from tasks.compile.build import NativeBuild
 from tasks.checks.contents import Search
 from tasks.device.qemu import emulator
 from tasks.engine.errors import Failed

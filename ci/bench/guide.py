@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from tasks.builders.cmake import wheel
+from tasks.builders.ninja import wheel
 from tasks.engine.context import Context, Run
 from tasks.engine.step import Command, Step
 from tasks.recipes.armnn_options import BACKEND_PATH

@@ -1,4 +1,4 @@
-"""Configures a CMake project, and reads its graph. Ninja generates files and links."""
+"""Configures a CMake project, and reads its graph."""
 
 import json
 import os
@@ -7,38 +7,25 @@ import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import filter as matching
-from functools import cache
+from functools import lru_cache
 from pathlib import Path, PurePath
 
 from ..engine.context import Context
 from ..engine.errors import BadRequest, Failed
-from ..engine.files import remove
 from ..engine.home import Home
 from ..engine.step import WORK, Command, Step
 from ..toolchains.needs import Need, require
 from ..toolchains.toolchain import PROGRAM_PAGES, Toolchain
 from .copies import copy_of, make_copy
 from .graph import Compile, Graph, Link
-from .ninja import NinjaFile
+from .manifest import read_manifest
+from .ninja import ask_ninja, wheel
+from .workspace import clear
 
-DERIVED = "ndkiln.ninja"
 # NDK r23c to r25 forget -O in a release build. Each new clang finds something new to warn of.
 RELEASE_FLAGS = "-O3 -DNDEBUG -Wno-error"
 Options = Mapping[str, str | bool]
-
-
-@cache
-def wheel(name: str) -> Step:
-    """The `cmake` or `ninja` of the wheel. Its program is in bin/."""
-    from importlib.metadata import distribution
-
-    found = distribution(name)
-    if name == "cmake":  # The one among the scripts starts Python first.
-        folder = Path(str(found.locate_file("cmake/data")))
-    else:
-        program = next(file for file in found.files or () if file.name == name)
-        folder = Path(str(program.locate())).resolve().parent.parent
-    return Step(f"{name}-wheel", None, {"version": found.version}, at=folder.resolve())
+_PLAIN_WORDS = re.compile(r"""(?:[^"'\\$`&|;<>()*?]++|\\.|"(?:[^"\\$`]++|\\.)*+"|'[^'\\]*+')*+""")
 
 
 def check_folders(home: Home, steps: Iterable[Step]) -> None:
@@ -65,6 +52,8 @@ class CMakeProject:
     programs: Sequence[Need] = ()
     prepare: Callable[[Context], None] | None = None
     """Called when the copies are there, before CMake."""
+    path_macros: Sequence[str] = ()
+    """Macros that hold a folder of the build, and in which a relative path does as well."""
 
     @property
     def needs(self) -> list[Step]:
@@ -83,7 +72,6 @@ class CMakeProject:
             **toolchain.cmake,
             "CMAKE_MAKE_PROGRAM": self.ninja,
             "CMAKE_BUILD_TYPE": "Release",
-            "CMAKE_EXPORT_COMPILE_COMMANDS": True,
             "CMAKE_POSITION_INDEPENDENT_CODE": True,
             "CMAKE_PLATFORM_NO_VERSIONED_SONAME": True,
             **{f"CMAKE_{language}_FLAGS_RELEASE": RELEASE_FLAGS for language in ("C", "CXX")},
@@ -107,53 +95,56 @@ class CMakeProject:
 
     def configure(self, context: Context) -> Graph:
         require(context.step.label, self.programs)
+        clear(context)
         for source in self.copies:
             make_copy(context, source)
         if self.prepare:
             self.prepare(context)
-        # It would keep what it once found, in results that have been replaced since.
-        remove(context.work / "CMakeCache.txt")
         said = context.run(self.command).text
         unused = said.partition("Manually-specified variables were not used")[2].split()
-        for name in (self.user_options or {}).keys() & unused:
-            raise BadRequest(f"This version has no option {name}.\nLog: {context.log_file}")
+        if unknown := sorted((self.user_options or {}).keys() & unused):
+            raise BadRequest(f"This version has no option {unknown[0]}.\nLog: {context.log_file}")
         return self._graph(context)
 
     def _graph(self, context: Context) -> Graph:
-        file = NinjaFile(os.fsdecode((context.work / "build.ninja").read_bytes()))
+        manifest = read_manifest(os.fsdecode((context.work / "build.ninja").read_bytes()))
         targets = []
         for pattern in self.targets:
-            if not (found := matching(file.by_output, pattern)):
+            if not (found := matching(manifest.by_output, pattern)):
                 raise Failed(f"This version has no target {pattern}.\nLog: {context.log_file}")
             targets += found
-        edges = file.needed_for(targets)
-        env = dict(self.command.env)
-
-        def ninja(text: str, names: Sequence[str]) -> None:
-            (context.work / DERIVED).write_bytes(os.fsencode(text))
-            context.run(Command((self.ninja, "-j1", "-f", DERIVED, "--", *names), env=env))
-
-        def link(links: Sequence[Link]) -> None:
-            context.progress("linking")
-            ninja(file.linking_only({link.target: link.inputs for link in links}), targets)
-
-        before = (name for e in edges if e.compiles for name in (*e.inputs, *e.also_needs))
-        if generated := sorted(file.by_output.keys() & before):
-            ninja(file.generating_only(), generated)
-        by_object = _compiles(context.work)
-        compiles = [by_object[edge.outputs[0]] for edge in edges if edge.compiles]
+        edges = manifest.needed_for(targets)
+        entries = json.loads(ask_ninja(context, "build.ninja", "compdb"))
+        lines = {entry["output"]: entry["command"] for entry in entries}
+        objects = (edge.outputs[0] for edge in edges if "_COMPILER__" in edge.rule)
+        compiles = (_read_compile(lines[name], name) for name in objects)
+        links = (Link(e.outputs[0], (), e.inputs) for e in edges if "_LINKER__" in e.rule)
+        folders = dict.fromkeys((self.folder, *map(copy_of, self.copies)))
         return Graph(
-            env,
-            tuple(compiles),
-            tuple(Link(edge.outputs[0], (), edge.inputs) for edge in edges if edge.links),
-            link,
-            tuple({Path(context.place(p)) for p in (self.folder, *map(copy_of, self.copies))}),
+            env=self.command.env,
+            compiles=tuple(filter(None, compiles)),
+            links=tuple(links),
+            manifest=manifest,
+            targets=tuple(targets),
+            trees=tuple(Path(context.place(folder)) for folder in folders),
         )
 
 
-def _compiles(work: Path) -> dict[str, Compile]:
-    compiles = {}
-    for entry in json.loads(os.fsdecode((work / "compile_commands.json").read_bytes())):
-        *argv, _, output, _, _ = shlex.split(re.sub(r"\\\$?([$`])", r"\1", entry["command"]))
-        compiles[output] = Compile(tuple(argv), entry["file"], output)
-    return compiles
+def _read_compile(line: str, output: str) -> Compile | None:
+    """None if the shell command is not one ordinary run of a compiler. It then stays as it is."""
+    start, _, end = line.partition(" -MD -MT ")
+    compiler = _words(start)
+    match _words(end):
+        case [_, "-MF", _, "-o", _, "-c", source] if compiler:
+            # A project's own ccache would not notice a header that hides another.
+            own_ccache = PurePath(compiler[0]).name in ("ccache", "sccache")
+            return Compile(compiler[1:] if own_ccache else compiler, source, output)
+    return None
+
+
+@lru_cache(maxsize=256)
+def _words(text: str) -> tuple[str, ...]:
+    """The words of a shell command, or none if a shell would do more than split and unquote it."""
+    if not _PLAIN_WORDS.fullmatch(text):
+        return ()
+    return tuple(shlex.split(re.sub(r"\\([$`])|(\\.)", r"\1\2", text)))

@@ -1,17 +1,21 @@
-"""Copies of sources in a step's build folder."""
+"""Copies of sources and results in a step's build folder."""
 
 import os
+import stat
 from pathlib import Path
 
 from ..engine.context import Context
-from ..engine.files import remove, walk
+from ..engine.files import remove
 from ..engine.step import WORK, Step
 from . import install
+
+SOURCES, NEEDS = "sources", "needs"
+"""The folders, within the build folder, of copies to build in and of results to read."""
 
 
 def copy_of(source: Step) -> str:
     """Where a project sees a source. It gets a copy, because several write to their own tree."""
-    return f"{WORK}/sources/{source.source}"
+    return f"{WORK}/{SOURCES}/{source.source}"
 
 
 def make_copy(context: Context, source: Step) -> Path:
@@ -20,30 +24,45 @@ def make_copy(context: Context, source: Step) -> Path:
     return copy
 
 
-def _synchronise(source: Path, copy: Path) -> None:
-    """Make a copy equal to its source. A file that is equal already keeps its time."""
-    wanted = set()
-    for folder, folders, names in os.walk(source, followlinks=True):
-        here = Path(folder)
-        # A user's tree may hold its own builds, or the home itself.
-        folders[:] = [name for name in folders if _is_source(here / name, copy)]
-        (target := copy / here.relative_to(source)).mkdir(parents=True, exist_ok=True)
-        for name in (name for name in names if (here / name).is_file()):
-            wanted.add(str(target / name))
-            if (
-                not (target / name).exists()
-                or (target / name).read_bytes() != (here / name).read_bytes()
-            ):
-                # A user's tree may be read-only, and the copy must not be.
-                install.copy(
-                    here / name, target / name, 0o755 if os.access(here / name, os.X_OK) else 0o644
-                )
-    for _, entry in list(walk(copy)):
-        if entry.path not in wanted:
-            remove(Path(entry.path))
+def bring_in(context: Context, need: Step) -> Path:
+    """Make a result readable at a path of the build folder that is the same in every build.
+
+    One that rests on a user's tree is copied, so that Ninja sees which of its files have changed.
+    """
+    folder, place = Path(context.place(need.folder)), context.work / NEEDS / need.stem
+    if need.editables:
+        _synchronise(folder, place)
+    else:
+        remove(place)
+        place.parent.mkdir(exist_ok=True)
+        place.symlink_to(folder)
+    return place
 
 
-def _is_source(folder: Path, copy: Path) -> bool:
-    real = folder.resolve()
-    loops = folder.parent.resolve().is_relative_to(real) or copy.is_relative_to(real)
-    return folder.name != ".git" and not loops and not (folder / "CMakeCache.txt").exists()
+def _synchronise(source: Path, copy: Path, above: tuple[str, ...] = ()) -> None:
+    """Make a copy equal to its source, with files for links. An equal file keeps its time."""
+    if copy.is_symlink() or not copy.is_dir():
+        remove(copy)
+        copy.mkdir(parents=True)
+    present = {entry.name: entry for entry in os.scandir(copy)}
+    above = (*above, os.path.realpath(source))
+    for entry in list(os.scandir(source)):
+        if entry.is_file():
+            old = present.pop(entry.name, None)
+            if not (old and _is_equal(entry, old)):
+                remove(copy / entry.name)
+                mode = 0o755 if entry.stat().st_mode & stat.S_IXUSR else 0o644
+                install.copy(Path(entry.path), copy / entry.name, mode)
+        elif entry.is_dir() and not (entry.is_symlink() and os.path.realpath(entry) in above):
+            present.pop(entry.name, None)
+            _synchronise(Path(entry.path), copy / entry.name, above)
+    for name in present:
+        remove(copy / name)
+
+
+def _is_equal(file: os.DirEntry[str], other: os.DirEntry[str]) -> bool:
+    return (
+        other.is_file(follow_symlinks=False)
+        and not (file.stat().st_mode ^ other.stat().st_mode) & stat.S_IXUSR
+        and Path(file).read_bytes() == Path(other).read_bytes()
+    )

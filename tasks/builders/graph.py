@@ -1,15 +1,20 @@
-"""What an upstream build system would run: its compilations and its links."""
+"""What an upstream build system would run: its compilations, its links and its other commands."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path, PurePath
 
 from ..engine.step import Command
+from .manifest import Manifest
 
-HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inc", ".inl")
+HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".tcc", ".tpp")
 CXX_SUFFIXES = (".cpp", ".cc", ".cxx")
-GENERATED = "merged"
-"""The folder, within the build folder, of the files that include the sources."""
+SECTIONS = ("-ffunction-sections", "-fdata-sections")
+"""With these, a linker can drop what a program does not use of an object."""
+OURS = "ndkiln-"
+"""Begins the name of each file that ndkiln adds to the top of a build folder."""
 
 
 @dataclass(frozen=True)
@@ -26,10 +31,11 @@ class Compile:
 
 @dataclass(frozen=True)
 class Link:
-    """The commands that make one archive, shared library or program."""
+    """One archive, shared library or program."""
 
     target: str
     commands: tuple[tuple[str, ...], ...]
+    """Empty if the manifest has them."""
     inputs: tuple[str, ...]
     aliases: tuple[str, ...] = ()
     """The other names of a versioned library."""
@@ -47,47 +53,36 @@ class Link:
 class Graph:
     """Relative paths start at the step's build folder."""
 
-    env: dict[str, str]
+    env: Mapping[str, str]
     compiles: tuple[Compile, ...]
+    """Each comes after those that it needs."""
     links: tuple[Link, ...]
-    linker: Callable[[Sequence[Link]], None] | None = None
-    """Runs links that have no commands of their own, given their real inputs."""
+    manifest: Manifest = field(default_factory=Manifest)
+    """All of the above and more, for Ninja."""
+    targets: tuple[str, ...] = ()
     trees: tuple[Path, ...] = ()
     """The project's own sources, if it is CMake's."""
     local_flags: tuple[str, ...] = ()
     """Added to every compilation. They name this machine's folders, to hide them."""
-    compiler: str = ""
-    """The key of the toolchain."""
 
     def command(self, *argv: str) -> Command:
         return Command(argv, env=self.env)
 
+    @cached_property
+    def consumers(self) -> Mapping[str, list[Link]]:
+        """By input, the links that take it."""
+        found = defaultdict(list)
+        for link in self.links:
+            for name in link.inputs:
+                found[name].append(link)
+        return found
 
-@dataclass(frozen=True)
-class Precompiled:
-    """Headers that are parsed once for many units."""
-
-    compiler: tuple[str, ...]
-    includes: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Unit:
-    """One run of the compiler."""
-
-    members: tuple[Compile, ...]
-    includes: tuple[str, ...] = ()
-    """What the members include. It goes first, so that no header sees a member's text."""
-    precompiled: Precompiled | None = None
-    cost: int = 0
-    """An estimate of its time, in no particular unit."""
-    headers_add_code: bool = False
-    macros: tuple[tuple[str, str, str], ...] = ()
-    """A member's source, and the name and the text of a macro that is defined around it alone."""
-
-    @property
-    def is_plain(self) -> bool:
-        return len(self.members) == 1 and not self.precompiled
-
-    def separately(self) -> list["Unit"]:
-        return [Unit((member,)) for member in self.members]
+    @cached_property
+    def replaceable_objects(self) -> set[str]:
+        """The objects that only links read, as inputs for which another object can stand in."""
+        links = {link.target for link in self.links}
+        fixed = set(self.targets)
+        for edge in self.manifest.needed_for(self.targets):
+            if not edge.is_phony:
+                fixed.update(edge.implicit if edge.outputs[0] in links else edge.read)
+        return {c.object for c in self.compiles if self.consumers[c.object]} - fixed

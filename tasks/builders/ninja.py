@@ -1,93 +1,105 @@
-"""The build statements of a Ninja file that CMake wrote."""
+"""Runs Ninja in a step's build folder."""
 
+import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
 
-_STATEMENT = re.compile(r"^build (.*)\n((?:  .*\n)*)", re.MULTILINE)
-_WORD = re.compile(r"(?:\$.|[^\s$:|])+|:|\|[|@]?")
+from ..engine.context import CommandFailed, Context
+from ..engine.process import Result
+from ..engine.step import Command, Step
+from .graph import OURS
+from .manifest import Edge
 
-
-@dataclass(frozen=True)
-class Edge:
-    outputs: tuple[str, ...]
-    rule: str
-    inputs: tuple[str, ...]
-    """Those that the command names."""
-    also_needs: tuple[str, ...]
-
-    @property
-    def compiles(self) -> bool:
-        return "_COMPILER__" in self.rule
-
-    @property
-    def links(self) -> bool:
-        return "_LINKER__" in self.rule
+MANIFEST = f"{OURS}build.ninja"
+GOAL = f"{OURS}goal"
+RECORDS = (".ninja_deps", ".ninja_log")
+_PROGRESS = re.compile(r"^\[(\d+)/(\d+)\] ", re.MULTILINE)
+_FAILURE = re.compile(
+    r"^FAILED: \[code=(\d+)\] (.*) \n(.*)\n((?:(?!\[\d+/\d+\] |ninja: build stopped).*\n)*)",
+    re.MULTILINE,
+)
+_PRELIMINARY = (":", "cd", "rm")
 
 
-class NinjaFile:
-    def __init__(self, text: str) -> None:
-        self._text = text
-        edges = (_edge(found[1]) for found in _STATEMENT.finditer(text))
-        self.by_output = {output: edge for edge in edges for output in edge.outputs}
+@cache
+def wheel(name: str) -> Step:
+    """The `cmake` or `ninja` of the wheel. Its program is in bin/."""
+    from importlib.metadata import distribution
 
-    def needed_for(self, targets: Iterable[str]) -> list[Edge]:
-        """Each edge after those that it needs."""
-        seen: set[Edge] = set()
-
-        def visit(names: Iterable[str]) -> Iterator[Edge]:
-            for edge in filter(None, map(self.by_output.get, names)):
-                if edge not in seen:
-                    seen.add(edge)
-                    yield from visit((*edge.inputs, *edge.also_needs))
-                    yield edge
-
-        return list(visit(targets))
-
-    def generating_only(self) -> str:
-        """The file with nothing to do for compilations and links.
-
-        CMake orders a target's generators after the libraries that it links, without need.
-        """
-
-        def rewrite(found: re.Match[str]) -> str:
-            edge = _edge(found[1])
-            return _phony(edge) if edge.compiles or edge.links else found[0]
-
-        return _STATEMENT.sub(rewrite, self._text)
-
-    def linking_only(self, inputs: Mapping[str, Sequence[str]]) -> str:
-        """The file without its compilations, and with other inputs for some links."""
-
-        def rewrite(found: re.Match[str]) -> str:
-            edge = _edge(found[1])
-            if edge.compiles:
-                return _phony(edge)
-            if edge.outputs[0] not in inputs:
-                return found[0]
-            words = _WORD.findall(found[1])
-            start = words.index(":") + 2
-            words[start : start + len(edge.inputs)] = map(_escape, inputs[edge.outputs[0]])
-            return f"build {' '.join(words)}\n{found[2]}"
-
-        return _STATEMENT.sub(rewrite, self._text)
+    found = distribution(name)
+    if name == "cmake":  # The one among the scripts starts Python first.
+        folder = Path(str(found.locate_file("cmake/data")))
+    else:
+        program = next(file for file in found.files or () if file.name == name)
+        folder = Path(str(program.locate())).resolve().parent.parent
+    return Step(f"{name}-wheel", None, {"version": found.version}, at=folder.resolve())
 
 
-def _edge(line: str) -> Edge:
-    words = _WORD.findall(line)
-    colon = words.index(":")
-    after = words[colon + 2 :]
-    end = next((n for n, word in enumerate(after) if word[0] == "|"), len(after))
-    return Edge(_names(words[:colon]), words[colon + 1], _names(after[:end]), _names(after[end:]))
+class EdgeFailed(CommandFailed):
+    """A command that Ninja ran has failed."""
+
+    def __init__(self, report: re.Match[str], log: Path) -> None:
+        status, self.outputs, line, said = report.groups()
+        # A shell gives 128 and the number of the signal that ended its child.
+        code = 128 - int(status) if 128 < int(status) < 160 else int(status)
+        super().__init__(Command((_program(line),)), Result(code, said.encode(), b""), log)
 
 
-def _phony(edge: Edge) -> str:
-    return f"build {' '.join(map(_escape, edge.outputs))}: phony\n"
+def _program(line: str) -> str:
+    """The first in a shell command that does real work."""
+    for part in line.split(" && "):
+        lexer = shlex.shlex(part, posix=True)
+        lexer.whitespace_split = True
+        try:
+            program = next((word for word in lexer if Path(word).name != "ccache"), ":")
+        except ValueError:  # The && stood between quotes.
+            break
+        if program not in _PRELIMINARY:
+            return program
+    return "sh"
 
 
-def _names(words: Iterable[str]) -> tuple[str, ...]:
-    return tuple(re.sub(r"\$([ :$])", r"\1", word) for word in words if word[0] != "|")
+def _command(*arguments: str, env: Mapping[str, str] | None = None) -> Command:
+    return Command((f"{wheel('ninja').at}/bin/ninja", *arguments), env=env or {})
 
 
-def _escape(name: str) -> str:
-    return re.sub(r"([ :$])", r"$\1", name)
+def run_ninja(
+    context: Context,
+    head: str,
+    edges: Iterable[Edge],
+    targets: Sequence[str],
+    env: Mapping[str, str],
+) -> None:
+    """Build the targets. Edges that are ready at the same time start in their given order."""
+    goal = Edge((GOAL,), "phony", tuple(targets))
+    text = "".join([head, *(edge.text for edge in edges), goal.text])
+    (context.work / MANIFEST).write_bytes(os.fsencode(text))
+
+    def show(lines: str) -> None:
+        context.log(lines)
+        for done, total in _PROGRESS.findall(lines)[-1:]:
+            context.shared.reporter.progress(
+                context.step, "compiling", int(done), int(total), "commands"
+            )
+
+    try:
+        context.run_parallel(_command("-v", "-f", MANIFEST, GOAL, env=env), on_output=show)
+    except CommandFailed as error:
+        if report := _FAILURE.search(error.result.text):
+            raise EdgeFailed(report, context.log_file) from error
+        raise
+
+
+def ask_ninja(context: Context, manifest: str, tool: str) -> str:
+    """What one of Ninja's tools prints."""
+    command = _command("-f", manifest, "-t", tool)
+    return os.fsdecode(context.run(command, quiet=True).stdout)
+
+
+def dependencies(context: Context) -> dict[str, list[str]]:
+    """By output, the files that Ninja knows its compiler to have read."""
+    blocks = (block.split("\n    ") for block in ask_ninja(context, MANIFEST, "deps").split("\n\n"))
+    return {title.rpartition(": #deps")[0]: names for title, *names in blocks if names}

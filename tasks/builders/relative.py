@@ -1,40 +1,44 @@
 """Takes this machine's folders out of compiler commands.
 
-A unit then has the same command in every build folder and on every machine, which is what lets
-ccache, and a build that follows an edit, know it again.
+A compilation then has the same command in every build folder and on every machine, which is what
+lets ccache, and a build that follows an edit, know it again.
 """
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
 
 from ..engine.context import Context
-from ..engine.files import remove
+from .copies import NEEDS, bring_in
 from .graph import Compile, Graph
 
-NEEDS = "needs"
-"""The folder, within the build folder, of links to the results that the step needs."""
 
+def relative(context: Context, graph: Graph, rename: str, macros: Collection[str] = ()) -> Graph:
+    """`rename` is the flag that hides the paths which the compiler finds by itself.
 
-def relative(context: Context, graph: Graph, rename: str) -> Graph:
-    """`rename` is the flag that hides the paths which the compiler finds by itself."""
-    remove(context.work / NEEDS)
-    (context.work / NEEDS).mkdir()
-    names = {}
-    for need in context.step.needs:
-        names[folder := context.place(need.folder)] = name = f"{NEEDS}/{need.stem}"
-        if not (context.work / name).is_symlink():
-            (context.work / name).symlink_to(folder)
+    The values of macros stay as they are, since a program may open them. Those of `macros` do not.
+    """
+    needs = {context.place(need.folder): need for need in context.step.needs}
+    names = {folder: f"./{NEEDS}/{need.stem}" for folder, need in needs.items()}
     names[str(context.work)] = "."
     folders = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    pattern = re.compile(rf"""(^-\w+|^|[="'])({folders})(?=[/"']|$)""")
+    pattern = re.compile(rf"""(^-\w+|^|[="'])({folders})(?=[/"'=]|$)""")
+    used = set()
 
-    @cache
+    def shorten(found: re.Match[str]) -> str:
+        used.add(found[2])
+        return found[1] + names[found[2]]
+
     def word(text: str) -> str:
-        return pattern.sub(lambda found: found[1] + names[found[2]], text)
+        is_kept = text.startswith("-D") and text[2:].partition("=")[0] not in macros
+        return text if is_kept else pattern.sub(shorten, text)
 
-    compiles = (
-        Compile(tuple(map(word, c.compiler)), word(c.source), c.object) for c in graph.compiles
-    )
-    hiding = tuple(f"{rename}={folder}={name}" for folder, name in names.items())
-    return replace(graph, compiles=tuple(compiles), local_flags=hiding)
+    words = cache(lambda flags: tuple(map(word, flags)))
+    compiles = tuple(Compile(words(c.compiler), word(c.source), c.object) for c in graph.compiles)
+    for folder in used & needs.keys():
+        bring_in(context, needs[folder])
+    # A result that rests on a user's tree moves with every edit, and commands must not.
+    lasting = (folder for folder in names if folder not in needs or not needs[folder].editables)
+    hiding = tuple(f"{rename}={folder}={names[folder]}" for folder in lasting)
+    return replace(graph, compiles=compiles, local_flags=hiding)

@@ -6,6 +6,7 @@ source for includes, which takes most of that time. It imports nothing of ndkiln
 
 import json
 import shlex
+import sys
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -15,12 +16,13 @@ import SCons.Node.FS
 import SCons.Script
 import SCons.Variables
 
-REQUEST = json.loads(Path("scons-request.json").read_bytes())
+REQUEST = json.loads(Path("ndkiln-scons-request.json").read_bytes())
 OBJECTS = (".o", ".os")
 known_options: list[Any] = []
 compiles: list[dict[str, Any]] = []
 links: list[dict[str, Any]] = []
 generated: list[Any] = []
+opened: set[str] = set()
 templates: dict[tuple[int, int, str], list[str]] = {}
 
 
@@ -33,6 +35,11 @@ def watch_variables() -> None:
         return original(self, *arguments, **keywords)
 
     SCons.Variables.Variables.Update = update
+
+
+def note_opening(event: str, arguments: tuple[Any, ...]) -> None:
+    if event == "open":
+        opened.add(str(arguments[0]))
 
 
 def is_file(node: Any) -> bool:
@@ -101,11 +108,13 @@ def export() -> None:
 
 
 watch_variables()
+sys.addaudithook(note_opening)
 try:
     SCons.Script.SConscript("SConstruct")
     export()
 finally:
     options = sorted({option.key for variables in known_options for option in variables.options})
-    report = {"options": options, "compiles": compiles, "links": links}
-    Path("scons-report.json").write_text(json.dumps(report))
+    opened.update(source.path for node in generated for source in node.sources)
+    report = {"options": options, "compiles": compiles, "links": links, "opened": sorted(opened)}
+    Path("ndkiln-scons-report.json").write_text(json.dumps(report))
 SCons.Script.BUILD_TARGETS[:] = [SCons.Script.Alias("ndkiln-generated", generated)[0]]

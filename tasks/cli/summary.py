@@ -29,6 +29,7 @@ class Summary:
                 "abi": step.abi,
                 "key": step.key,
                 "status": outcome.status,
+                "mode": step.inputs.get("mode"),
                 "needs": [need.key for need in step.needs],
                 "commands": [asdict(command) for command in self._commands(step)],
                 "outputs": [str(self._folder(step) / name) for name in _outputs(outcome)],
@@ -47,6 +48,7 @@ class Summary:
         for outcome in self.outcomes:
             step = outcome.step
             lines.append(f"{step.label}: {outcome.status}, key {step.key[:12]}")
+            lines += [f"  mode: {step.inputs['mode']}"] if "mode" in step.inputs else []
             lines += [f"  pin: {step.inputs['pin']}"] if "pin" in step.inputs else []
             lines += [f"  assumed: {step.missing}"] if step.missing else []
             for command in self._commands(step):
@@ -55,12 +57,13 @@ class Summary:
         return "\n".join(lines)
 
     def table(self) -> str:
-        rows: list[tuple[str, ...]] = [("Step", "Status", "Time", "Size", "Output")]
+        rows: list[tuple[str, ...]] = [("Step", "Status", "Mode", "Time", "Size", "Output")]
         notes: dict[str, None] = {}
         for outcome in self.outcomes:
             step, entry = outcome.step, outcome.entry
             status = "shared" if step.key in self.run.taken else outcome.status
-            head: tuple[str, ...] = (step.label, status, f"{outcome.seconds:.1f} s")
+            mode = step.inputs.get("mode", "")
+            head: tuple[str, ...] = (step.label, status, mode, f"{outcome.seconds:.1f} s")
             shown = [
                 (size_text(entry.files[name].get("size", 0)), _short(self._folder(step) / name))
                 for name in _outputs(outcome)
@@ -69,7 +72,7 @@ class Summary:
             there = outcome.status in ("built", "cached")
             for line in shown or [("", _short(self._folder(step)) if there else "")]:
                 rows.append((*head, *line))
-                head = ("", "", "")
+                head = ("",) * len(head)
             notes |= dict.fromkeys(entry.notes if entry else ())
         return "\n".join(["", columns(rows), *(f"Note: {note}" for note in notes)])
 

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -13,7 +13,7 @@ from .errors import Failed, without_credentials
 from .explain import remember
 from .files import digest
 from .home import Home
-from .jobs import Budget
+from .jobs import Jobserver
 from .locks import try_lock, unlock
 from .process import NETWORK, Result, Runner
 from .step import Command, Step
@@ -53,7 +53,7 @@ class Run:
     def __post_init__(self) -> None:
         self.store = Store(self.home)
         self.runner = Runner()
-        self.budget = Budget(self.jobs)
+        self.budget = Jobserver(self.jobs)
         self.refreshed: set[str] = set()
         """The indexes that this run has read, so that it reads each once."""
         self.reads: list[SharedStore] = []
@@ -146,32 +146,47 @@ class Context:
         self.shared.runner.raise_if_stopped()
         self.shared.reporter.progress(self.step, doing, done, total, unit)
 
-    def run(self, command: Command, *, network: bool = False, quiet: bool = False) -> Result:
+    def run(
+        self, command: Command, *, network: bool = False, quiet: bool = False, check: bool = True
+    ) -> Result:
         """Run a command as one job, or outside the budget if it only waits for the network.
 
-        `quiet` keeps its output out of the log, but for the first error.
+        `quiet` keeps its output out of the log, but for the first error. Without `check`, a
+        failure is only a result.
         """
         with nullcontext() if network else self.shared.budget:
-            return self._run(command, NETWORK if network else (), quiet)
+            inherit = NETWORK if network else ()
+            return self._run(command, None if quiet else self.log, inherit=inherit, check=check)
 
-    def _run(self, command: Command, inherit: Collection[str], quiet: bool) -> Result:
+    def run_parallel(
+        self, command: Command, on_output: Callable[[str], None] | None = None
+    ) -> Result:
+        """Run Ninja or make, which take as many of the run's jobs as are free at each moment."""
+        budget = self.shared.budget
+        with budget:
+            client = replace(command, env={**command.env, **budget.environment})
+            return self._run(client, on_output or self.log, files=budget.pipe)
+
+    def _run(
+        self,
+        command: Command,
+        on_output: Callable[[str], None] | None,
+        *,
+        inherit: Collection[str] = (),
+        files: Collection[int] = (),
+        check: bool = True,
+    ) -> Result:
         command, start = command.map(self.place), time.monotonic()
-        result = self.shared.runner.run(command, inherit, locks={*self._locks, *self.shared.held})
-        output = (result.first_error if result.status else "") if quiet else result.text
-        self.log(f"[{time.monotonic() - start:.2f} s] {command}\n{output}")
-        if result.status:
+        self.log(f"$ {command}")
+        files = {*files, *self._locks, *self.shared.held}
+        result = self.shared.runner.run(command, inherit, files=files, on_output=on_output)
+        if result.status and not on_output:
+            self.log(result.first_error)
+        seconds = time.monotonic() - start
+        self.log(f"[{seconds:.2f} s] {Path(command.argv[0]).name} exited with {result.status}")
+        if result.status and check:
             raise CommandFailed(command, result, self.log_file)
         return result
-
-    def run_make(self, command: Command, sharers: int = 1) -> None:
-        """With -j for the jobs that are free now, up to its share among `sharers` such commands."""
-        budget = self.shared.budget
-        with budget, ExitStack() as taken:
-            count = 1
-            while count < self.shared.jobs // sharers and budget.acquire(blocking=False):
-                taken.callback(budget.release)
-                count += 1
-            self._run(replace(command, argv=(*command.argv, f"-j{count}")), (), quiet=False)
 
     def each(self, doing: str, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
         """Do `work` on all items in parallel, starting them in order, until one fails."""

@@ -2,43 +2,85 @@
 
 import math
 import os
+import selectors
+import sys
 import threading
-import time
+import weakref
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 T = TypeVar("T")
 BYTES_PER_JOB = 1536 * 2**20
+SECONDS_BETWEEN_SAMPLES = 0.05
 
 
-class Budget:
-    """A semaphore that knows how much of it was used."""
+class Jobserver:
+    """GNU make's way to share jobs: a pipe with one byte for each job that is free.
+
+    `with jobserver:` holds one job. Ninja and make start with that one, and take more themselves.
+    It is a pipe and not a named one, because make 4.3 knows no other kind.
+    """
 
     def __init__(self, jobs: int) -> None:
-        self._jobs, self._free = jobs, threading.Semaphore(jobs)
-        self._taken: list[float] = []
-        self._returned: list[float] = []
+        self._jobs = jobs
+        self._samples: list[int] = []
+        self._lock = threading.Lock()
+        self._pipe: tuple[int, int] | None = None
+        self._closed = threading.Event()
+        weakref.finalize(self, self._closed.set)
 
-    def acquire(self, blocking: bool = True) -> bool:
-        if got := self._free.acquire(blocking):
-            self._taken.append(time.monotonic())
-        return got
+    @property
+    def pipe(self) -> tuple[int, int]:
+        """Its two ends, which a client must inherit. They are made on first use."""
+        with self._lock:
+            if not self._pipe:
+                self._pipe = read, write = os.pipe()
+                os.set_blocking(read, False)  # Clients do this too, and it holds for all.
+                os.write(write, b"+" * self._jobs)
+                arguments = (self._pipe, self._samples, self._closed)
+                threading.Thread(target=_count_free, args=arguments, daemon=True).start()
+            return self._pipe
 
-    def release(self, *_: object) -> None:
-        self._returned.append(time.monotonic())
-        self._free.release()
+    @property
+    def environment(self) -> dict[str, str]:
+        read, write = self.pipe
+        return {"MAKEFLAGS": f"-j{self._jobs} --jobserver-auth={read},{write}"}
 
-    __enter__, __exit__ = acquire, release
+    def __enter__(self) -> None:
+        with selectors.DefaultSelector() as selector:
+            selector.register(self.pipe[0], selectors.EVENT_READ)
+            while True:
+                with suppress(BlockingIOError):
+                    os.read(self.pipe[0], 1)
+                    return
+                selector.select()
+
+    def __exit__(self, *_: object) -> None:
+        os.write(self.pipe[1], b"+")
 
     @property
     def use(self) -> float | None:
         """The part of the jobs in use, from the first one's start to the last one's end."""
-        if not self._returned:
+        busy = [number for number, free in enumerate(self._samples) if free < self._jobs]
+        if not busy:
             return None
-        span = max(self._returned) - min(self._taken)
-        return (sum(self._returned) - sum(self._taken)) / (span * self._jobs)
+        samples = self._samples[busy[0] : busy[-1] + 1]
+        return 1 - sum(samples) / (len(samples) * self._jobs)
+
+
+def _count_free(pipe: tuple[int, int], samples: list[int], closed: threading.Event) -> None:
+    """Note at intervals how many bytes the pipe holds. At the end, close it."""
+    import fcntl  # Windows has neither, and must get as far as being told so.
+    import termios
+
+    while not closed.wait(SECONDS_BETWEEN_SAMPLES):
+        count = fcntl.ioctl(pipe[0], termios.FIONREAD, bytes(4))
+        samples.append(int.from_bytes(count, sys.byteorder))
+    for end in pipe:
+        os.close(end)
 
 
 def in_background(work: Callable[[], T]) -> Future[T]:

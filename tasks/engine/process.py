@@ -7,8 +7,8 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from tempfile import TemporaryFile
 
@@ -61,24 +61,66 @@ class Watch:
 
     @contextmanager
     def over(self, group: int, output: int, expired: threading.Event) -> Iterator[None]:
-        def watch() -> None:
-            read, since = 0, time.monotonic()
-            while not done.wait(0.1):
-                piece = os.pread(output, os.fstat(output).st_size - read, read)
-                read += len(piece)
-                if piece and self.is_progress(piece):
-                    since = time.monotonic()
-                elif time.monotonic() - since > self.seconds:
-                    expired.set()
-                    _signal(group, signal.SIGKILL)
+        tail, since = _Tail(output), time.monotonic()
 
-        done = threading.Event()
-        (thread := threading.Thread(target=watch, daemon=True)).start()
-        try:
+        def look() -> None:
+            nonlocal since
+            if (piece := tail.read()) and self.is_progress(piece):
+                since = time.monotonic()
+            elif time.monotonic() - since > self.seconds:
+                expired.set()
+                _signal(group, signal.SIGKILL)
+
+        with _repeating(look):
             yield
-        finally:
-            done.set()
-            thread.join()
+
+
+class _Tail:
+    """Reads what has been added to a file that a child writes."""
+
+    def __init__(self, file: int) -> None:
+        self._file, self._position = file, 0
+
+    def read(self, whole_lines: bool = False) -> bytes:
+        piece = os.pread(self._file, os.fstat(self._file).st_size - self._position, self._position)
+        if whole_lines:
+            piece = piece[: piece.rfind(b"\n") + 1]
+        self._position += len(piece)
+        return piece
+
+
+@contextmanager
+def _repeating(action: Callable[[], None]) -> Iterator[None]:
+    """Call `action` ten times a second, in another thread."""
+
+    def repeat() -> None:
+        while not done.wait(0.1):
+            action()
+
+    done = threading.Event()
+    (thread := threading.Thread(target=repeat, daemon=True)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+
+
+@contextmanager
+def _streaming(files: Iterable[int], on_output: Callable[[str], None]) -> Iterator[None]:
+    """Pass on each line when it is whole, and at the end the rest."""
+    tails = list(map(_Tail, files))
+
+    def pass_on(whole_lines: bool = True) -> None:
+        for tail in tails:
+            if piece := tail.read(whole_lines):
+                on_output(piece.decode(errors="replace"))
+
+    try:
+        with _repeating(pass_on):
+            yield
+    finally:
+        pass_on(whole_lines=False)
 
 
 class Runner:
@@ -95,11 +137,13 @@ class Runner:
         inherit: Collection[str] = (),
         watch: Watch | None = None,
         interactive: bool = False,
-        locks: Collection[int] = (),
+        files: Collection[int] = (),
+        on_output: Callable[[str], None] | None = None,
     ) -> Result:
         """An interactive command reads our standard input, and writes to our standard error.
 
-        It inherits the files of `locks`. If this process is killed, the next run waits for it.
+        It inherits the open `files`. If those hold locks and this process is killed, the next run
+        waits for it. `on_output` is given its lines while it runs.
         """
         expired = threading.Event()
         with TemporaryFile() as stdout, TemporaryFile() as stderr:
@@ -114,7 +158,7 @@ class Runner:
                         stdout=sys.stderr if interactive else stdout,
                         stderr=sys.stderr if interactive else stderr,
                         start_new_session=True,
-                        pass_fds=tuple(locks),
+                        pass_fds=tuple(files),
                         umask=0o022,
                     )
                 except OSError as error:
@@ -124,7 +168,12 @@ class Runner:
                     ) from error
                 self._groups.add(child.pid)
             try:
-                with watch.over(child.pid, stdout.fileno(), expired) if watch else nullcontext():
+                with ExitStack() as stack:
+                    if watch:
+                        stack.enter_context(watch.over(child.pid, stdout.fileno(), expired))
+                    if on_output:
+                        outputs = (stdout.fileno(), stderr.fileno())
+                        stack.enter_context(_streaming(outputs, on_output))
                     status = child.wait()
             except Interrupted:  # Only the main thread gets this from a signal.
                 _signal(child.pid, signal.SIGTERM)

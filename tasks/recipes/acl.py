@@ -4,14 +4,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..builders import scons
-from ..builders.graph import Graph
+from ..builders.graph import SECTIONS, Graph
 from ..builders.install import install_binaries, install_licences, install_tree
-from ..builders.native import NativeBuild
+from ..compile.build import NativeBuild
 from ..engine.context import Context
 from ..engine.step import Step
 from ..toolchains.abis import CURRENT, Abi
 from .acl_operators import operators_to_build
 from .acl_options import AclOptions, is_on, scons_options
+from .mode import choose_mode
 from .native import logic, native_step
 from .request import ARM_API, Request
 
@@ -44,7 +45,9 @@ def acl(request: Request, options: AclOptions, abi: Abi) -> Step:
         real_call = scons.scons_command(settings | completed, call.env) if added else call
         # Releases before 24.01 have a second, core library that their users link too.
         targets = [*products.values(), "build/libarm_compute_core*"]
-        return scons.configure(context, tree, real_call, targets, options.asked)
+        graph = scons.configure(context, source, real_call, targets, options.asked)
+        compiles = (replace(c, compiler=(*c.compiler, *SECTIONS)) for c in graph.compiles)
+        return replace(graph, compiles=tuple(compiles))
 
     def install(context: Context, graph: Graph) -> None:
         tree = Path(context.place(source.folder))
@@ -58,7 +61,11 @@ def acl(request: Request, options: AclOptions, abi: Abi) -> Step:
 
     if source.at:
         operators_to_build(options.selection.operators, settings, source.at)
-    build = NativeBuild(toolchain, configure, install, request.plain)
+    has_options = bool(options.option)
+    mode = choose_mode(request, toolchain, source="acl", needs=[source], has_options=has_options)
+    build = NativeBuild(
+        toolchain=toolchain, configure=configure, install=install, mode=mode, source="acl"
+    )
     inputs = {
         "recipe": logic(__file__),
         "scons": scons.scons_version(),

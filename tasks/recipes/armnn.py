@@ -77,6 +77,7 @@ def armnn(request: Request, options: ArmnnOptions, abi: Abi) -> Step:
         options.extra,
         tools,
         [XXD] if options.tests and options.parser else [],
+        path_macros=["DYNAMIC_BACKEND_BUILD_DIR"],  # The tests look beside themselves first.
     )
     finish = partial(install, options, toolchain, source, uses)
     return cmake_step("armnn", __file__, request, project, finish, list(wanted))

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from ..builders.cmake import CMakeProject, Options, wheel
+from ..builders.cmake import CMakeProject, Options
 from ..builders.copies import copy_of
 from ..builders.graph import Graph
 from ..builders.install import install_binaries, install_tree
+from ..builders.ninja import wheel
 from ..engine.context import Context
 from ..engine.step import Step
 from ..toolchains.abis import ABIS

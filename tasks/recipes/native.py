@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 
-from ..builders.native import NativeBuild
+from ..compile.build import NativeBuild
 from ..engine.files import digest, file_digest
 from ..engine.step import Command, Step
 from ..toolchains.abis import Abi
@@ -12,6 +12,7 @@ from ..toolchains.abis import Abi
 PACKAGE = Path(__file__).parent.parent
 SHARED_LOGIC = (
     "builders/**/*.py",
+    "compile/**/*.py",
     "checks/*.py",
     "toolchains/*.py",
     "recipes/native*.py",
@@ -53,7 +54,7 @@ def native_step(
     return Step(
         name,
         toolchain.abi.name,
-        {**inputs, "units": "plain" if build.plain else "merged"},
+        {**inputs, "mode": build.mode},
         build,
         (toolchain.step, *needs),
         tuple(commands),

@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..builders.cmake import CMakeProject, check_folders
+from ..builders.copies import copy_of
 from ..builders.graph import Graph
 from ..builders.install import install_licences
-from ..builders.native import NativeBuild
+from ..compile.build import NativeBuild
 from ..engine.context import Context
 from ..engine.step import Step
+from .mode import choose_mode
 from .native import logic, native_step
 from .request import Request
 
@@ -30,7 +32,30 @@ def cmake_step(
             install_licences(context, tree, source.source)
 
     check_folders(request.home, [project.toolchain.step, *project.uses])
-    plain = request.plain or project.toolchain.old
-    build = NativeBuild(project.toolchain, project.configure, install_all, plain)
+    source = _main_source(project)
+    mode = choose_mode(
+        request,
+        project.toolchain,
+        source=source,
+        needs=project.needs,
+        compiled=[step for step in project.copies if step.source != source],
+        has_options=bool(project.user_options),
+    )
+    build = NativeBuild(
+        toolchain=project.toolchain,
+        configure=project.configure,
+        install=install_all,
+        mode=mode,
+        source=source,
+        path_macros=project.path_macros,
+    )
     inputs = {"recipe": logic(recipe), "targets": " ".join(project.targets)}
     return native_step(name, build, inputs, project.needs, [project.command], outputs)
+
+
+def _main_source(project: CMakeProject) -> str:
+    """The name of the source that has the project's top CMakeLists.txt."""
+    for step in (*project.copies, *project.uses):
+        if f"{project.folder}/".startswith((f"{copy_of(step)}/", f"{step.folder}/")):
+            return step.source
+    return ""

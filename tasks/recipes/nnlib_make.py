@@ -70,7 +70,7 @@ class Make:
             for command in inside:
                 context.run(command)
         context.progress("compiling")
-        context.run_make(own, self.sharers)
+        context.run_parallel(own)
         for file in (objects / "ship").glob("*"):
             folder = {".so": "lib", ".a": "lib", "": "bin"}.get(file.suffix, "include")
             copy(file, context.out / folder / file.name, 0o644 if folder == "include" else 0o755)

@@ -58,7 +58,7 @@ def build(
     for command in first:
         context.run(command)
     context.progress("compiling")
-    context.run_make(make, sharers)
+    context.run_parallel(make)
     for file in Path(context.place(BUILD), "hexagon_rpc").iterdir():
         copy(file, context.out / "lib" / file.name, 0o755)
         if file.name in ANDROID:

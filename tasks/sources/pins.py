@@ -26,6 +26,8 @@ class Pin:
     """An NDK's Pkg.Revision."""
     api: tuple[int, ...] = ()
     """An NDK's lowest and highest API level."""
+    unity: bool = False
+    """It has passed the audit, so it may be compiled in unity units."""
 
     @property
     def address(self) -> str:

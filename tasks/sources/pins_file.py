@@ -23,6 +23,7 @@ TYPES = {
     **dict.fromkeys([*ORIGINS, "sha256", "commit", "tag", "suite", "revision"], str),
     **dict.fromkeys(["patches", "api"], list),
     **dict.fromkeys(HOSTS, dict),
+    "unity": bool,
 }
 FORMS = {
     "sha256": ("[0-9a-fA-F]{64}", "64 hexadecimal digits"),
@@ -32,7 +33,12 @@ FORMS = {
     "suite": ("[a-z][a-z-]*", "the name of a Debian suite"),
     "url": ("(?:https?|file)://.+", "an http, https or file URL"),
 }
-TYPE_NAMES: dict[type, str] = {str: "a string in quotes", list: "a list", dict: "a table"}
+TYPE_NAMES: dict[type, str] = {
+    str: "a string in quotes",
+    list: "a list",
+    dict: "a table",
+    bool: "true or false",
+}
 
 
 @cache

@@ -13,7 +13,7 @@ from cyclonedx.schema import SchemaVersion
 from cyclonedx.validation.json import JsonStrictValidator
 
 from ci import prefab
-from tasks.builders.cmake import wheel
+from tasks.builders.ninja import wheel
 from tasks.engine.files import file_digest
 from tasks.toolchains.abis import CURRENT
 from tasks.toolchains.ndk import LLVM

@@ -4,7 +4,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from tasks.builders.cmake import wheel
+from tasks.builders.ninja import wheel
 from tasks.engine.files import file_digest
 
 from ..conftest import STANDINS, contents

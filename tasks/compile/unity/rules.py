@@ -98,6 +98,7 @@ class Rules:
         return (
             bool(source.closure & self._textual)
             or self.facts[source].late_include
+            or self.facts[source].instructs_linker
             or any(header.is_source for header in source.includes)
         )
 

@@ -23,7 +23,8 @@ class Macros:
         for piece in survey.pieces:
             if not piece.is_source:
                 self._add_header(piece)
-        for name in [name for name, found in self._setters.items() if set(found) == {_UNDEFINED}]:
+        never_defined = [n for n, found in self._setters.items() if set(found) == {_UNDEFINED}]
+        for name in set(never_defined) - survey.predefined:
             del self._setters[name]
         for source in survey.sources:
             for name in survey.written(source).sets & (self._setters.keys() | survey.predefined):

@@ -23,7 +23,7 @@ _DEFINITION = re.compile(r"#[ \t]*define\b.*")
 _UNLESS = re.compile(
     r"^[ \t]*#[ \t]*ifndef[ \t]+(\w+)\s*\n((?:(?!\s*#\s*(?:if|el|end)).*\n)*)", re.M
 )
-_POSITIONAL = re.compile(r"__(?:BASE_FILE|INCLUDE_LEVEL)__")
+_POSITIONAL = re.compile(r"__(?:BASE_FILE|INCLUDE_LEVEL)__|^[ \t]*#[ \t]*\d", re.MULTILINE)
 
 
 def code_only(text: str) -> str:
@@ -47,7 +47,7 @@ class Written:
     configures_headers: bool
     """It sets a macro or gives a pragma before one of its includes."""
     positional: bool
-    """It uses a macro whose value differs when the file is included instead of compiled."""
+    """It has line markers, or a macro that differs when it is included instead of compiled."""
 
 
 def read_written(text: str) -> Written:

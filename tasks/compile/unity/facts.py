@@ -15,6 +15,10 @@ _USING = re.compile(r"using\s+namespace\s+([\w\s:]+);")
 _ALIAS = re.compile(r"namespace\s+(\w+)\s*=")
 # A member's name is not looked up in a namespace, nor is that of a namespace that is opened.
 _USE = re.compile(r"(?:\.|->)\s*+\w++|namespace\s++\w++\s*+\{|(\w++(?:\s*+::\s*+\w++)*+)")
+_FOR_LINKER = re.compile(
+    r"(?:__attribute(?:__)?\s*\(\(|\[\[)[^;{]*?"
+    r"\b_*(?:constructor|destructor|init_priority|section|weak|weakref|alias|ifunc)_*\b"
+)
 _CALLED = re.compile(r"(\w+)\s*\(")
 _OPERATOR = re.compile(r"\boperator\b")
 
@@ -40,6 +44,8 @@ class Facts:
     lasting_pragma: bool
     positional: bool
     """It uses __COUNTER__ for more than making a name of its own, or uses __BASE_FILE__."""
+    instructs_linker: bool
+    """It has an attribute that makes a symbol weak, runs it at the start or gives it a section."""
 
 
 @cache
@@ -76,7 +82,13 @@ def read_facts(text: str, system: bool) -> Facts:
         not all(stretch.enclosed for stretch in shape.stretches),
         not all(map(is_harmless_pragma, pragmas)),
         POSITIONAL in text and bool(re.search(rf"\b\d+{POSITIONAL}", text)),
+        bool(_FOR_LINKER.search(code)),
     )
+
+
+def runs_at_start(fact: Facts) -> bool:
+    """Whether the file may have an initialiser of its own."""
+    return fact.instructs_linker or any(found.runs_at_start for found in fact.declarations)
 
 
 def _is_implementation(stretch: Stretch) -> bool:

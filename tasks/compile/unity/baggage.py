@@ -14,7 +14,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import PurePath
 
-from .facts import Facts
+from .facts import Facts, runs_at_start
 from .outline import Namespace
 from .survey import Piece, union
 
@@ -37,7 +37,7 @@ def baggage(
     for piece in facts:
         headers[folder_of(piece.path)] |= piece.bits * (not piece.is_source)
     reached = {
-        source: source.bits * any(found.runs_at_start for found in facts[source].declarations)
+        source: source.bits * runs_at_start(facts[source])
         | source.closure & starting
         | union(headers[f] for f in other_folders.get(source, ()) if headers[f] & source.closure)
         for source in references

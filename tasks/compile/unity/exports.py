@@ -4,22 +4,22 @@ Without it, a file that two libraries have is compiled once, and they can share 
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..engine.files import walk
-from .graph import HEADERS, Compile
+from ...builders.graph import HEADERS, Compile
+from ...engine.files import walk
 
 MARK = re.compile(r"-D\w+_EXPORTS")
 
 
 def without_unread_marks(
-    compiles: Sequence[Compile], trees: Iterable[Path], work: Path
+    compiles: Sequence[Compile], trees: Sequence[Path], work: Path
 ) -> Sequence[Compile]:
     flag_sets = {compilation.compiler for compilation in compiles}
     kept = {flags: tuple(f for f in flags if not MARK.fullmatch(f)) for flags in flag_sets}
-    if len(set(kept.values())) == len(kept):
+    if not trees or len(set(kept.values())) == len(kept):
         return compiles
     files = [entry for tree in trees for _, entry in walk(tree)]
     files += (entry for name, entry in walk(work) if name.endswith(HEADERS))  # Generated ones.

@@ -1,54 +1,59 @@
 """Turns a build's compilations into units."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from functools import cache
 
+from ...builders.graph import OURS, SECTIONS, Compile, Graph, Link
 from ...engine.context import CommandFailed, Context
 from ...engine.files import digest
-from ..graph import GENERATED, Compile, Graph, Link, Precompiled, Unit
+from ..units import Precompiled, Unit
 from .baggage import baggage, folder_of
+from .facts import runs_at_start
 from .groups import Group, form_groups
 from .macros import Macros
+from .order import LinkOrder
 from .rules import Candidate, Rules
-from .survey import FLAGS, Survey, survey_text, written
+from .survey import FLAGS, Piece, Survey, survey_text, written
 
 MAX_SURVEYS = 4
+MAX_SURVEYED = 1000
+"""The rules compare all files of a survey with each other, so a larger project gets several."""
+# With these, the optimiser may round differently once it sees into a function of another file.
+LOOSE_MATH = re.compile(
+    r"-Ofast|-f(?:fast-math|unsafe-math-optimizations|associative-math|fp-(?:contract|model)=fast)"
+)
 
 
-def plan_units(context: Context, graph: Graph) -> list[Unit]:
-    return [unit for batch in plan_batches(context, graph, set()) for unit in batch]
-
-
-def plan_batches(context: Context, graph: Graph, headers: set[str]) -> Iterator[list[Unit]]:
-    """Each is yielded as soon as it is known. `headers` gains those that the units rest on."""
-    consumers: dict[str, list[Link]] = defaultdict(list)
-    for link in graph.links:
-        for name in link.inputs:
-            consumers[name].append(link)
+def plan_batches(
+    context: Context, graph: Graph, compiles: Sequence[Compile]
+) -> Iterator[list[Unit]]:
+    """Each is yielded as soon as it is known."""
+    context.progress("grouping files")
     archive_folders: dict[str, set[str]] = defaultdict(set)
     for compilation in graph.compiles:
-        for link in (link for link in consumers[compilation.object] if link.is_archive):
+        for link in (link for link in graph.consumers[compilation.object] if link.is_archive):
             archive_folders[link.target].add(folder_of(compilation.source))
     by_flags: dict[tuple[str, ...], dict[str, Compile]] = defaultdict(dict)
-    for compilation in graph.compiles:
-        if _may_be_included(context, compilation):
+    for compilation in compiles:
+        if compilation.object in graph.replaceable_objects and _may_be_included(
+            context, compilation
+        ):
             by_flags[compilation.compiler].setdefault(compilation.source, compilation)
-    groups = [[*group.values()] for group in by_flags.values() if len(group) > 1]
-    surveyed = {compilation for group in groups for compilation in group}
-    yield [Unit((c,)) for c in graph.compiles if c not in surveyed]
+    alike = ([*group.values()] for group in by_flags.values())
+    parts = (g[n : n + MAX_SURVEYED] for g in alike for n in range(0, len(g), MAX_SURVEYED))
+    groups = [group for group in parts if len(group) > 1]
+    surveyed = {compilation.object for group in groups for compilation in group}
+    yield [Unit((c,)) for c in compiles if c.object not in surveyed]
     # The largest group is likely to have the longest units, which must not start last.
     for group in sorted(groups, key=len, reverse=True):
-        yield from _batches(context, graph, group, consumers, archive_folders, headers)
+        yield from _batches(context, graph, group, archive_folders)
 
 
 def _batches(
-    context: Context,
-    graph: Graph,
-    pending: list[Compile],
-    consumers: Mapping[str, list[Link]],
-    archive_folders: Mapping[str, set[str]],
-    headers: set[str],
+    context: Context, graph: Graph, pending: list[Compile], archive_folders: Mapping[str, set[str]]
 ) -> Iterator[list[Unit]]:
     """What a survey misreads goes into the next."""
     waiting: list[Compile] = []
@@ -62,13 +67,29 @@ def _batches(
                 pending = [compiles[piece] for piece in survey.sources if piece not in spoilers]
                 continue
             rules = Rules(survey, macros)
-            headers.update(header.path for piece in survey.pieces for header in piece.includes)
-            yield [Unit((compiles[piece],)) for piece in rules.alone]
-            members = {candidate: compiles[candidate.piece] for candidate in rules.candidates}
-            sorts = _sorts(rules, members, consumers, archive_folders)
-            yield [_unit(rules, group, members) for group in form_groups(rules, sorts)]
+        yield [Unit((compiles[piece],)) for piece in rules.alone]
+        with context.shared.budget:
+            units = _units(graph, rules, compiles, archive_folders)
+        yield units
         pending, waiting = [*map(compiles.__getitem__, macros.misread), *waiting], []
     yield [Unit((compilation,)) for compilation in (*pending, *waiting)]
+
+
+def _units(
+    graph: Graph,
+    rules: Rules,
+    compiles: Mapping[Piece, Compile],
+    archive_folders: Mapping[str, set[str]],
+) -> list[Unit]:
+    members = {candidate: compiles[candidate.piece] for candidate in rules.candidates}
+    quiet = {c.object for piece, c in compiles.items() if not runs_at_start(rules.facts[piece])}
+    order = LinkOrder(graph, quiet)
+
+    def may_follow(group: Sequence[Candidate], new: Candidate) -> bool:
+        return order.allows([members[member].object for member in group], members[new].object)
+
+    sorts = _sorts(rules, members, graph.consumers, archive_folders)
+    return [_unit(rules, group, members) for group in form_groups(rules, sorts, may_follow)]
 
 
 def _may_be_included(context: Context, compilation: Compile) -> bool:
@@ -79,8 +100,7 @@ def _may_be_included(context: Context, compilation: Compile) -> bool:
         or not {'"', "\n"}.isdisjoint(compilation.source)
     ):
         return False
-    # Text that the flags add would come between the precompiled headers and the source.
-    if any(flag.startswith(("-include", "-imacros", "--include")) for flag in compilation.compiler):
+    if _has_unsuitable_flag(compilation.compiler):
         return False
     source = written(str(path))
     # The survey could not give back one of the compiler's own, such as __has_attribute.
@@ -88,10 +108,16 @@ def _may_be_included(context: Context, compilation: Compile) -> bool:
     return not (source.configures_headers or source.positional or sets_reserved)
 
 
+@cache
+def _has_unsuitable_flag(flags: tuple[str, ...]) -> bool:
+    """Text that a flag includes would come between the precompiled headers and the source."""
+    includes = any(flag.startswith(("-include", "-imacros", "--include")) for flag in flags)
+    return includes or any(map(LOOSE_MATH.fullmatch, flags))
+
+
 def _survey(context: Context, graph: Graph, compiles: Sequence[Compile]) -> Survey | None:
     sources = [compilation.source for compilation in compiles]
-    name = f"{GENERATED}/survey-{digest(compiles[0].compiler)[:8]}.cpp"
-    (context.work / GENERATED).mkdir(exist_ok=True)
+    name = f"./{OURS}survey-{digest(compiles[0].compiler)[:8]}.cpp"
     (context.work / name).write_bytes(os.fsencode(survey_text(context.work, sources)))
     try:
         result = context.run(graph.command(*compiles[0].compiler, *FLAGS, name), quiet=True)
@@ -118,7 +144,7 @@ def _sorts(
     }
     brought = baggage(rules.facts, others, rules.starting)
     alike: dict[Hashable, list[Candidate]] = defaultdict(list)
-    for candidate in sorted(compiles, key=lambda candidate: compiles[candidate].source):
+    for candidate in compiles:
         links = consumers[compiles[candidate].object]
         brings = brought[candidate.piece] if any(link.is_archive for link in links) else 0
         alike[brings, candidate.kind, *(link.target for link in links)].append(candidate)
@@ -127,9 +153,10 @@ def _sorts(
 
 def _unit(rules: Rules, group: Group, compiles: Mapping[Candidate, Compile]) -> Unit:
     members = tuple(compiles[candidate] for candidate in group.members)
-    precompiled = None
+    flags, precompiled = _quiet(members[0].compiler), None
     if group.headers:
-        precompiled = Precompiled(members[0].compiler, tuple(group.headers.includes.values()))
+        lines = tuple(group.headers.includes.values())
+        precompiled = Precompiled((*members[0].compiler, *flags), lines, instantiates=True)
     macros = tuple(
         (compiles[member].source, *macro)
         for number, member in enumerate(group.members)
@@ -137,7 +164,20 @@ def _unit(rules: Rules, group: Group, compiles: Mapping[Candidate, Compile]) -> 
     )
     ahead = group.members if len(members) > 1 or macros else ()
     includes = dict.fromkeys(text for member in ahead for text in member.includes.values())
-    sources = [member.piece for member in group.members]
-    cost = sum(len(source.text) for source in sources)
-    adding = any(source.closure & ~source.bits & rules.emitting for source in sources)
-    return Unit(members, tuple(includes), precompiled, cost, adding, macros)
+    if not (ahead or precompiled):
+        return Unit(members)
+    return Unit(
+        members,
+        includes=tuple(includes),
+        precompiled=precompiled,
+        cost=sum(len(member.piece.text) for member in group.members),
+        macros=macros,
+        flags=(*flags, *SECTIONS),
+    )
+
+
+def _quiet(flags: Sequence[str]) -> tuple[str, ...]:
+    """Warnings about merged text would only mislead, but one that is an error must stay one."""
+    blanket = [flag for flag in flags if flag in ("-Werror", "-Wno-error")]
+    single = any(flag.startswith(("-Werror=", "-Werror-", "-pedantic-errors")) for flag in flags)
+    return () if single or blanket[-1:] == ["-Werror"] else ("-w",)

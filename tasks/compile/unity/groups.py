@@ -1,14 +1,15 @@
 """Chooses which sources are compiled together, among those that the rules allow."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from .headers import HeaderSet, choose_headers
 from .rules import Candidate, Rules
 from .survey import union
 
-# This bounds a compiler's memory, the wait for the last unit, and the rebuild after one edit.
+# This bounds a compiler's memory, and the wait for the last unit.
 MAX_FILES = 24
+MayFollow = Callable[[Sequence[Candidate], Candidate], bool]
 
 
 @dataclass(frozen=True)
@@ -26,14 +27,22 @@ class Group:
         return self.precompiled | union(member.piece.closure for member in self.members)
 
 
-def form_groups(rules: Rules, sorts: Iterable[Sequence[Candidate]]) -> Iterator[Group]:
+def form_groups(
+    rules: Rules, sorts: Iterable[Sequence[Candidate]], may_follow: MayFollow
+) -> Iterator[Group]:
     """Each group is of one sort, and has one set of precompiled headers."""
     chosen = choose_headers(rules)
     for sort in sorts:
         groups: list[Group] = []
         for candidate in sort:
-            alike = (group for group in groups if group.headers is chosen.get(candidate))
-            if host := next((group for group in alike if _fits(rules, group, candidate)), None):
+            hosts = (
+                group
+                for group in groups
+                if group.headers is chosen.get(candidate)
+                and len(group.members) < MAX_FILES
+                and may_follow(group.members, candidate)
+            )
+            if host := next((group for group in hosts if _fits(rules, group, candidate)), None):
                 host.members.append(candidate)
             else:
                 groups.append(Group(chosen.get(candidate), [candidate]))
@@ -41,7 +50,7 @@ def form_groups(rules: Rules, sorts: Iterable[Sequence[Candidate]]) -> Iterator[
 
 
 def _fits(rules: Rules, group: Group, new: Candidate) -> bool:
-    if len(group.members) >= MAX_FILES or not all(rules.may_merge(new, m) for m in group.members):
+    if not all(rules.may_merge(new, member) for member in group.members):
         return False
     sources = [member.piece for member in (*group.members, new)]
     includes = (header for source in sources for header in source.includes)

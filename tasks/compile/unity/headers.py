@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..units import quoted
 from .rules import Candidate, Rules
-from .survey import Piece, quoted, union
+from .survey import Piece, union
 
 # Precompiling costs about as much as parsing the same text this many times.
 COST = 2.5

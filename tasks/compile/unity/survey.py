@@ -4,7 +4,6 @@ Preprocessing each source alone would cost a third of what merging saves. In one
 read once, in the company of other sources' headers; macros.py finds where that could matter.
 """
 
-import codecs
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from ..graph import GENERATED
+from ..units import quoted, unescape
 from .text import Written, read_written
 
 FLAGS = ("-E", "-dD", "-dI", "-H", "-fshow-skipped-includes", "-w")
@@ -77,7 +76,7 @@ class Survey:
             if flags.startswith(" 1") and spelt.startswith("<"):
                 stack.append(predefined)
             elif flags.startswith(" 1"):
-                path = _unescape(spelt)
+                path = unescape(spelt)
                 piece = self._by_path.setdefault(self._real(path), Piece(path, " 3" in flags))
                 piece.times_read += 1
                 stack.append(texts.setdefault(piece, []))
@@ -94,7 +93,7 @@ class Survey:
     def _read_includes(self, tree: str) -> None:
         stack: list[Piece | None] = []
         for dots, spelt in _INCLUDED.findall(tree):
-            piece = self._by_path.get(self._real(_unescape(spelt)))
+            piece = self._by_path.get(self._real(unescape(spelt)))
             del stack[len(dots) - 1 :]
             if piece and stack and (parent := stack[-1]):
                 parent.includes.append(piece)
@@ -136,18 +135,8 @@ def written(path: str) -> Written:
 _written = cache(read_written)
 
 
-def quoted(path: str) -> str:
-    """How a file in GENERATED names a path."""
-    path = path.removeprefix(f"{GENERATED}/../")
-    return f'"{path}"' if path.startswith("/") else f'"../{path}"'
-
-
 def union(sets: Iterable[int]) -> int:
     result = 0
     for bits in sets:
         result |= bits
     return result
-
-
-def _unescape(spelt: str) -> str:
-    return os.fsdecode(codecs.escape_decode(os.fsencode(spelt))[0]) if "\\" in spelt else spelt

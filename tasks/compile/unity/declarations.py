@@ -158,7 +158,9 @@ def _declarator(
             {_text(child) for child in pointer.children} if pointer else specifiers
         )
         simple = pointer or _field(node, "type").type in NUMBERS
-        calls = value is not None and ("(" in _text(value) or HAS_CALL in _text(value))
+        calls = value is not None and (
+            value.type == "new_expression" or "(" in _text(value) or HAS_CALL in _text(value)
+        )
         defines = value is not None or "extern" not in specifiers
         variable = replace(
             blank,

@@ -1,0 +1,1 @@
+"""How a graph's sources are compiled: plainly, exactly or in unity units."""

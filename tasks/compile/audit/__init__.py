@@ -1,0 +1,1 @@
+"""Checks a unity build against separate files. It shares no logic with the rules."""

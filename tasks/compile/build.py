@@ -1,0 +1,69 @@
+"""The action of a step that compiles C or C++."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Literal
+
+from ..builders.graph import Compile, Graph
+from ..builders.relative import relative
+from ..builders.workspace import Workspace, read_from_machine
+from ..engine.context import Context
+from ..toolchains.toolchain import Toolchain
+from .units import Unit
+
+if TYPE_CHECKING:
+    from .driver import Driver, Planner
+
+Mode = Literal["plain", "exact", "unity"]
+"""docs/compiling.md describes them."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class NativeBuild:
+    toolchain: Toolchain
+    configure: Callable[[Context], Graph]
+    install: Callable[[Context, Graph], None]
+    mode: Mode
+    source: str = ""
+    """The name of the source whose pin can allow a unity build."""
+    path_macros: Sequence[str] = ()
+
+    def __call__(self, context: Context) -> None:
+        graph = self.build(context).graph
+        read_from_machine(context, graph)
+        self.install(context, graph)
+
+    def build(self, context: Context) -> "Driver":
+        """Configure, compile and link."""
+        from .driver import Driver
+
+        self.toolchain.prepare(context)
+        context.progress("configuring")
+        graph = self.configure(context)
+        if self.mode == "unity":
+            from .unity.exports import without_unread_marks
+
+            unmarked = without_unread_marks(graph.compiles, graph.trees, context.work)
+            graph = replace(graph, compiles=tuple(unmarked))
+        rename = "-fdebug-prefix-map" if self.toolchain.old else "-ffile-prefix-map"
+        graph = relative(context, graph, rename, self.path_macros)
+        driver = Driver(context, graph, self.toolchain.step.key)
+        driver.build(planner(self.mode, context, graph))
+        return driver
+
+
+def planner(mode: Mode, context: Context, graph: Graph) -> "Planner":
+    if mode == "exact":
+        from .exact.memory import remembered_plan
+
+        return partial(remembered_plan, context, graph)
+    if mode == "unity":
+        from .unity.plan import plan_batches
+
+        return lambda compiles, _: plan_batches(context, graph, compiles)
+    return _plainly
+
+
+def _plainly(compiles: Sequence[Compile], _: Workspace) -> Iterator[list[Unit]]:
+    yield [Unit((compilation,)) for compilation in compiles]

@@ -1,0 +1,1 @@
+"""Precompiled headers that change nothing. docs/compiling.md argues why."""
