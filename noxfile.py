@@ -100,8 +100,8 @@ def faults(session: nox.Session) -> None:
 
 @nox.session
 def audit(session: nox.Session) -> None:
-    """Prove that merged units mean what the separate files do. Takes a recipe and its flags."""
-    python(session, "ci.audit", *(session.posargs or REAL_ACL))
+    """Compare a unity build with separate files. Takes a library and its flags."""
+    python(session, "invoke", "audit", *(session.posargs or ("acl", *REAL_ACL)))
 
 
 @nox.session

@@ -8,13 +8,18 @@ from invoke.collection import Collection
 from invoke.tasks import Task
 
 from ..engine.context import Run
+from ..engine.errors import BadRequest
 from ..engine.scheduler import Outcome, execute, forecast
 from ..engine.step import Step
 from ..recipes.catalogue import RECIPES, Options, Recipe
+from ..recipes.flags import given_flags
 from ..recipes.request import Request
 from .flags import task
 from .running import RunFlags, run_plan, views_in
 from .summary import show_settings
+
+BUILDS: dict[str, Recipe[Any]] = {}
+"""By name, each recipe that has a build task: the shipped ones, and a user's own."""
 
 
 def build(
@@ -53,8 +58,19 @@ def warn(report: dict[str, Any], run: Run, warnings: Iterable[str]) -> None:
         report.setdefault("warnings", []).append(warning)
 
 
+def own_options(name: str, recipe: Recipe[Options], given: Sequence[Any]) -> Options:
+    """The recipe's options among those of a task that takes the flags of several recipes."""
+    own = (
+        next((each for each in given if isinstance(each, recipe.options)), None) or recipe.options()
+    )
+    if others := sorted(given_flags(*given).keys() - vars(own).keys()):
+        raise BadRequest(f"{name} has no flag --{others[0].replace('_', '-')}.")
+    return own
+
+
 def build_task(name: str, recipe: Recipe[Options]) -> Task[Any]:
     """A task with the shared flags and the recipe's own."""
+    BUILDS[name] = recipe
 
     def body(report: dict[str, Any], request: Request, flags: RunFlags, own: Options) -> None:
         outcomes = build(report, flags.start(request.home), request, flags, recipe, own)

@@ -8,7 +8,7 @@ from invoke.collection import Collection
 # By what a task's name begins with, the module whose `namespace` has it.
 MODULES = {
     **{name: name for name in ("doctor", "verify", "fetch", "build", "matrix", "package")},
-    **{name: name for name in ("cache", "pins", "device")},
+    **{name: name for name in ("audit", "cache", "pins", "device")},
     "ci": "workflows",
 }
 LISTING = {"--list", "-l", "--complete"}

@@ -28,6 +28,8 @@ class NativeBuild:
     source: str = ""
     """The name of the source whose pin can allow a unity build."""
     path_macros: Sequence[str] = ()
+    harmless_at_start: Sequence[str] = ()
+    """Functions that a header's initialiser may call once for a unit, and not for each file."""
 
     def __call__(self, context: Context) -> None:
         graph = self.build(context).graph

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from posixpath import normpath
 
-_NAME = r'@(?:"[^"\n]*"|[\w.$-]+)'
-_GLOBAL = re.compile(rf"\n({_NAME}) = (?!external |extern_weak )(.*)")
-_FUNCTION = re.compile(rf"\ndefine ([^@\n]*)({_NAME}).*\n")
+NAME = r'@(?:"[^"\n]*"|[\w.$-]+)'
+_GLOBAL = re.compile(rf"\n({NAME}) = (?!external |extern_weak )(.*)")
+_FUNCTION = re.compile(rf"\ndefine ([^@\n]*)({NAME}).*\n")
 _TOKEN = re.compile(
-    rf"""{_NAME}|%"[^"\n]*"|c"[^"\n]*"|[,\dtef] -?\d[\w.+-]*+(?!\ x)"""
+    rf"""{NAME}|%"[^"\n]*"|c"[^"\n]*"|[,\dtef] -?\d[\w.+-]*+(?!\ x)"""
     r"|= (?:[if]cmp \w+|f?(?:add|sub|mul)|[usf](?:div|rem)|shl|[la]shr|and|x?or|\w+ext|\w*trunc"
     r"|fpto\w+|\w+tofp) "
 )
@@ -25,17 +25,20 @@ _EXPORTED_RENAMED = re.compile(
 )
 _LENGTH = re.compile(r"(?<![ST])[1-9]\d*(?=[A-Za-z_])")
 _MANGLED = re.compile(r' c"(?:[NZ\d]|St)[\w$]+\\00"')
-_ADDRESS = re.compile(rf"getelementptr inbounds \([^@()]*({_NAME})(?:, i\d+ 0)+\)")
+_ADDRESS = re.compile(rf"getelementptr inbounds \([^@()]*({NAME})(?:, i\d+ 0)+\)")
 _PATH = re.compile(r'c"[\w./+-]+\.(?:[ch]|[ch]pp|cc|inl)\\00"')
 _BLOCK = re.compile(r"^([\w.$-]+):.*\n", re.MULTILINE)
 _EDGE = re.compile(r"(?<!unwind )label %([\w.$-]+)")
 _BOOKKEEPING = ("@llvm.", "@_GLOBAL__", '@"_GLOBAL__')
-_IOSTREAM = "@_ZNSt8ios_base4InitC1Ev"
+_TYPE = re.compile(r'\n%"?((?:class|struct|union)\.[^\n]*?) = type (<?\{.*)')
+_TYPE_NAME = re.compile(r'%(?:"[^"\n]*"|[\w.$-]+)')
+_POINTER = re.compile(r"(?:\w+ \([^()]*\)|\w+|\[[^\[\]]*\]|<[^<>]*>|\{[^{}]*\})\*")
+_LOOSE_MATH = re.compile(r"= f(?:add|sub|mul|div) (?:\w+ )*?(?:fast|reassoc|contract) ")
 _ONE_OF_MANY = ("internal", "linkonce", "weak", "available_externally")
 
 
 @lru_cache(maxsize=2**16)
-def _unnumbered(name: str) -> str:
+def unnumbered(name: str) -> str:
     """The name without serial numbers, such as those from __COUNTER__ and from renaming.
 
     Merging can only confuse identifiers that are equal, so this hides no wrong reference.
@@ -43,9 +46,12 @@ def _unnumbered(name: str) -> str:
     name, position = _SERIAL.sub("", name), 0
     while found := _LENGTH.search(name, position):
         position = found.end() + int(found[0])
+        if position > len(name):  # It is a template's argument, such as libc++'s 2**64 - 1.
+            position = found.end()
+            continue
         stem = re.sub(f"{_RENAMED}$", "", name[found.end() : position])
         stem = re.sub(r"(?<!_GLOBAL__N)_\d+$", "_", stem)
-        if found.end() + len(stem) < min(position, len(name)):
+        if found.end() + len(stem) < position:
             head = f"{name[: found.start()]}{len(stem)}{stem}"
             name, position = head + name[position:], len(head)
     return name
@@ -55,6 +61,9 @@ class Module:
     """What one compiler run defines."""
 
     def __init__(self, text: str) -> None:
+        self.text = text
+        self.functions: dict[str, str] = {}
+        """Each body, by its exact name."""
         self.bodies: dict[str, list[str]] = defaultdict(list)
         self.strong: set[str] = set()
         self.variables: Counter[str] = Counter()
@@ -69,15 +78,17 @@ class Module:
             else:
                 self._add(name, rest, rest)
                 own = re.match(r"internal (?:\S+ )??global", rest) and "@_ZGV" not in name
-                self.variables[_unnumbered(name)] += bool(own)
+                self.variables[unnumbered(name)] += bool(own)
         for found in _FUNCTION.finditer(text):
-            self._add(found[2], found[1], text[found.end() : text.index("\n}\n", found.end() - 1)])
+            body = text[found.end() : text.index("\n}\n", found.end() - 1)]
+            self.functions[found[2]] = body
+            self._add(found[2], found[1], body)
 
     def _add(self, name: str, linkage: str, body: str) -> None:
         if not name.startswith(_BOOKKEEPING):
-            self.bodies[_unnumbered(name)].append(body)
+            self.bodies[unnumbered(name)].append(body)
             if not linkage.startswith(_ONE_OF_MANY):
-                self.strong.add(_unnumbered(name))
+                self.strong.add(unnumbered(name))
 
     def tokens(self, body: str) -> list[str]:
         """What a body calls and refers to, with its constants and its arithmetic, in order."""
@@ -87,7 +98,7 @@ class Module:
             if token in self._private:  # A literal counts by its content.
                 tokens += self.tokens(self._private[token].replace(token, ""))
             elif token[0] == "@" or (is_type_name and token[0] == "c"):
-                tokens.append(_unnumbered(token))
+                tokens.append(unnumbered(token))
             elif token[0] == "c" and _PATH.fullmatch(token):
                 tokens.append(normpath(token[2:]))
             elif token[0] != "%":
@@ -100,10 +111,15 @@ class Module:
             self._meanings[name] = [self.tokens(body) for body in self.bodies.get(name, [])]
         return self._meanings[name]
 
-    def initialisers(self) -> list[list[str]]:
-        """The usual path of each."""
-        names = (name for name in self.bodies if name.startswith("@__cxx_global_var_init"))
-        return [self.paths(body)[0] for name in names for body in self.bodies[name]]
+    def layouts(self) -> dict[str, set[str]]:
+        """By a class's name, the fields of each class that has it. All pointers count as equal."""
+        found: dict[str, set[str]] = defaultdict(set)
+        for name, fields in _TYPE.findall(self.text):
+            fields = _TYPE_NAME.sub("class", fields)
+            while (simpler := _POINTER.sub("ptr", fields)) != fields:
+                fields = simpler
+            found[re.sub(r'(?:\.\d+|\.base)*"?$', "", name)].add(fields)
+        return found
 
     def paths(self, body: str) -> tuple[list[str], set[str]]:
         """The tokens of the usual path, and the symbols that only an exception reaches."""
@@ -133,10 +149,13 @@ def differences(alone: Mapping[str, Module], merged: Module) -> Iterator[str]:
                 yield f"{source}: {name[1:]} {_contrast(own, meanings)}"
     for name in sorted(merged.strong.difference(*(module.strong for module in alone.values()))):
         yield f"{name[1:]} is defined only when merged"
-    known = [tokens for module in alone.values() for tokens in module.initialisers()]
-    for tokens in merged.initialisers():
-        if tokens not in known and _IOSTREAM not in tokens:
-            yield f"an initialiser runs only when merged: {tokens[:4]}"
+    layouts = merged.layouts()
+    for source, module in alone.items():
+        for name, own_layouts in module.layouts().items():
+            if name in layouts and (lost := own_layouts - layouts[name]):
+                yield f"{source}: {name} is laid out as {min(lost)} alone, but not when merged"
+    if len(alone) > 1 and _LOOSE_MATH.search(merged.text):
+        yield f"{', '.join(alone)}: with fast math, merging lets the optimiser round differently"
     yield from (f"{name} is renamed, but is not the file's own" for name in merged.renamed)
 
 
@@ -157,8 +176,8 @@ def constants(text: str) -> set[str]:
         inner = re.search(r"\b(?:var|type|baseType): (!\d+)", nodes[node])
         return bool(inner and is_constant(inner[1]))
 
-    described = re.findall(rf"\n({_NAME}) = internal .*!dbg (!\d+)", text)
-    return {_unnumbered(name) for name, node in described if is_constant(node)}
+    described = re.findall(rf"\n({NAME}) = internal .*!dbg (!\d+)", text)
+    return {unnumbered(name) for name, node in described if is_constant(node)}
 
 
 def _same(module: Module, body: str, merged: Module, other: str) -> bool:
