@@ -19,6 +19,7 @@ from shlex import join, quote
 from ..engine.errors import BadRequest, Failed
 from ..engine.files import digest, remove
 from ..engine.home import Home
+from ..engine.locks import claim
 from ..engine.step import Command
 from .payload import Item, Payload, check_names
 from .shell import OWN, TMP, Device
@@ -104,6 +105,7 @@ class Deployment:
             FINISH: self._script(changed, strays),
             NEXT_RECORD: json.dumps({path: _content(item) for path, item in wanted.items()}) + "\n",
         }
+        claim(self.home, self._stage)
         remove(self._stage)
         try:
             for folder in {self._own, *map(posixpath.dirname, files)}:

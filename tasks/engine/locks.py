@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from .home import Home
+from .ownership import item_name, mark_as_own
 
 
 def try_lock(file: int) -> bool:
@@ -27,11 +28,30 @@ def unlock(file: int) -> None:
     fcntl.flock(file, fcntl.LOCK_UN)
 
 
+@contextmanager
+def locked_folder(folder: Path) -> Iterator[None]:
+    """Make a folder, and exclude all others who lock it, whichever home they use."""
+    import fcntl
+
+    folder.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
 def claim(home: Home, path: Path) -> None:
-    """Keep `cache.prune` off a file or folder for as long as this process lives."""
+    """Keep `cache.prune` off a file or folder for as long as this process lives.
+
+    If nothing is there yet, what appears there is recorded as ndkiln's own.
+    """
     import fcntl
 
     fcntl.lockf(_claims(home), fcntl.LOCK_SH, 1, _byte(path))
+    if path.is_relative_to(home.root) and not os.path.lexists(path):
+        mark_as_own(home, path)
 
 
 @contextmanager
@@ -58,4 +78,4 @@ def _claims(home: Home) -> int:
 
 
 def _byte(path: Path) -> int:
-    return zlib.crc32(os.fsencode(path.name.removesuffix(".log").removesuffix(".part")))
+    return zlib.crc32(os.fsencode(item_name(path)))

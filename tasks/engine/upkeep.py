@@ -1,17 +1,20 @@
 """What a home holds, whether it is whole, and how it is made smaller."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import ownership
 from .files import file_digest, read_record, remove, walk
 from .home import Home
 from .locks import unclaimed
 from .store import FORMAT, RECORD, describe_all
+from .tool_caches import ccache_files, maven_files
 
-# Only these names are ours, should the home be a folder that also has the user's own files.
+# The folder and the names of each kind. A name that fits does not yet make a thing ndkiln's.
 KINDS = {
     "result": ("store", r".+-[0-9a-f]{32}"),
     "build folder": ("work", r".+-[0-9a-f]{16}"),
@@ -22,6 +25,7 @@ KINDS = {
     "Maven's plugins": ("downloads", "maven"),
     "ccache": (".", "ccache"),
 }
+FILE_KINDS = ("log", "remembered run", "archive")
 
 
 @dataclass(frozen=True)
@@ -33,34 +37,87 @@ class Item:
 
 
 def items(home: Home) -> list[Item]:
-    """The least recently used is first."""
+    """All that ndkiln wrote in the home, with the least recently used first."""
     return sorted(_items(home), key=lambda item: (item.used, item.path))
 
 
 def _items(home: Home) -> Iterator[Item]:
+    root = home.root.resolve()
     for kind, (folder, pattern) in KINDS.items():
         for path in (home.root / folder).glob("*"):
+            is_linked = Path(os.path.realpath(path)) != root / folder / path.name
+            if is_linked or not re.fullmatch(pattern, path.name):
+                continue
             with suppress(FileNotFoundError):  # A running build has just removed a part of it.
-                if re.fullmatch(pattern, path.name):
-                    yield Item(kind, path, _size(path), path.lstat().st_mtime)
+                if _is_own(home, kind, path):
+                    yield Item(kind, path, _size(kind, path), path.lstat().st_mtime)
 
 
-def _size(path: Path) -> int:
-    if path.is_symlink() or not path.is_dir():
+def _is_own(home: Home, kind: str, path: Path) -> bool:
+    if not (path.is_file() if kind in FILE_KINDS else path.is_dir()):
+        return False
+    if ownership.is_marked(home, path):
+        return True
+    match kind:
+        case "result":
+            return _has_own_record(path)
+        case "remembered run":
+            return ownership.is_remembered_run(path)
+        case "ccache":
+            return ownership.is_only_a_home(home)
+        case _:
+            return ownership.was_locked(home, path)
+
+
+def _has_own_record(entry: Path) -> bool:
+    record = read_record(entry / RECORD)
+    return isinstance(record, dict) and str(record.get("key"))[:32] == entry.name[-32:]
+
+
+def _own_parts(kind: str, path: Path) -> list[str] | None:
+    """The names that ndkiln wrote in a folder that may hold others, or None if all is its own."""
+    match kind:
+        case "result" if _has_own_record(path):
+            written = {f"files/{name}" for name in read_record(path / RECORD).get("files", ())}
+            # The record is last, so that an interrupted removal can be continued.
+            return [*(name for name, _ in walk(path) if name in written), RECORD]
+        case "ccache":
+            return ccache_files(path)
+        case "Maven's plugins":
+            return maven_files(path)
+        case _:
+            return None
+
+
+def _size(kind: str, path: Path) -> int:
+    if not path.is_dir():
         return path.lstat().st_size
-    return sum(entry.stat(follow_symlinks=False).st_size for _, entry in walk(path))
+    names = _own_parts(kind, path)
+    if names is None:
+        names = [name for name, _ in walk(path)]
+    return sum(os.lstat(f"{path}/{name}").st_size for name in names)
 
 
 def discard(home: Home, item: Item) -> bool:
-    """Remove it, unless a running build uses it."""
+    """Remove what ndkiln wrote of it, unless a running build uses it."""
     with unclaimed(home, item.path) as free:
-        if free:
-            if item.kind == "result":  # Without this, what an interruption leaves is no entry.
-                remove(item.path / RECORD)
-            for part in list(item.path.iterdir()) if item.kind == "ccache" else [item.path]:
-                if part.name != "ccache.conf":  # The user wrote it.
-                    remove(part)
+        if free and item.path.exists():
+            _remove_own(item)
+            if item.kind == "result":  # What is left of it, ndkiln did not write.
+                ownership.unmark(home, item.path)
         return free
+
+
+def _remove_own(item: Item) -> None:
+    names = _own_parts(item.kind, item.path)
+    if names is None:
+        remove(item.path)
+        return
+    for name in names:
+        remove(item.path / name)
+    for folder, _, _ in os.walk(item.path, topdown=False):
+        with suppress(OSError):  # It still holds something.
+            Path(folder).rmdir()
 
 
 def damage(item: Item) -> str | None:
