@@ -87,8 +87,7 @@ def attempt_plan(
         entries = {outcome.step.key: outcome.entry for outcome in outcomes}
         for step, folder in views:
             if entry := entries[step.key]:
-                with run.lock(str(folder)):
-                    export(run.store.result(step), entry.files, folder)
+                export(run.store.result(step), entry.files, folder)
     finally:
         report["steps"] = summary.steps()
     print(summary.table())

@@ -8,7 +8,9 @@ from itertools import zip_longest
 from pathlib import Path
 
 from ..engine.errors import BadRequest
+from ..engine.export import refuse_links
 from ..engine.files import file_digest, replacing
+from ..engine.locks import locked_folder
 
 NNLIB = "third_party/nnlib"
 OPS, HEADER = f"{NNLIB}/ops.h", f"{NNLIB}/hexagon_nn.h"
@@ -50,6 +52,13 @@ def _operations(file: Path) -> Iterator[str]:
 
 def install(tree: Path, files: Mapping[str, Path], keep: Path) -> list[Change]:
     """Nothing is replaced until all that will be is kept, each under its digest."""
+    for name in files:
+        refuse_links(tree / name)
+    with locked_folder(tree):
+        return _install(tree, files, keep)
+
+
+def _install(tree: Path, files: Mapping[str, Path], keep: Path) -> list[Change]:
     changes = []
     for name, source in files.items():
         if not (tree / name).exists():
@@ -57,7 +66,9 @@ def install(tree: Path, files: Mapping[str, Path], keep: Path) -> list[Change]:
         elif (before := file_digest(tree / name)) == file_digest(source):
             changes.append(Change(name, "unchanged"))
         else:
-            with replacing(kept := keep / before[:12] / name) as draft:
+            kept = keep / before[:12] / name
+            refuse_links(kept)
+            with replacing(kept) as draft:
                 shutil.copy2(tree / name, draft)
             changes.append(Change(name, "replaced", str(kept)))
     for change in (change for change in changes if change.action != "unchanged"):

@@ -2,6 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from tasks.engine.errors import BadRequest
+from tasks.package.mace import install
+
 from ..conftest import STANDINS, contents
 from ..recipes.test_acl_build import binary
 from ..standins.ndk import write
@@ -64,3 +67,16 @@ def test_a_tree_that_does_not_match_is_left_alone_unless_forced(standins, sdk3, 
     write(mace / "third_party/nnlib/hexagon_nn.h", "int __QAIC_HEADER(hexagon_nn_get_mem_stats)();")
     assert "v0.13.0 to v1.0.2" in refusal(mace)
     assert len(standins("package.mace", mace, *one, "--force").json["changes"]) == 3
+
+
+@pytest.mark.parametrize("link", ["my mace/third_party/nnlib/v66", "out/mace-replaced"])
+def test_nothing_is_installed_or_kept_through_a_link(mace, tmp_path, link):
+    name = "third_party/nnlib/v66/libhexagon_nn_skel.so"
+    write(tmp_path / "new.so", "new")
+    (tmp_path / "out/mace-replaced").mkdir(parents=True)
+    mine = (tmp_path / link).rename(tmp_path / "mine")
+    (tmp_path / link).symlink_to(mine)
+    before = listing(mine), listing(mace)
+    with pytest.raises(BadRequest, match=f"{link} is in the way"):
+        install(mace, {name: tmp_path / "new.so"}, keep=tmp_path / "out/mace-replaced")
+    assert (listing(mine), listing(mace)) == before
