@@ -1,16 +1,17 @@
 """Gets what a pin names: from the downloads folder, the mirror, or upstream, in that order."""
 
 import os
-import shutil
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from ..engine.context import CommandFailed, Context
 from ..engine.errors import Failed, KilnError, Missing
-from ..engine.files import file_digest, remove, replacing, user_path
+from ..engine.files import file_digest, remove, user_path
+from ..engine.locks import locked_folder
 from . import debian, git, wheel
 from .download import download
+from .mirror import put_in_mirror
 from .pins import Pin
 from .unpack import unpack
 
@@ -99,6 +100,6 @@ def fetch_tree(context: Context, pin: Pin) -> None:
 def copy_to_mirror(context: Context, pin: Pin, mirror: Path) -> None:
     target = mirror / pin.address
     if not is_whole(context, pin, target) and (fetched := obtain(context, pin)) != target:
-        remove(target)
-        with replacing(target) as draft:
-            (shutil.copytree if pin.git else shutil.copyfile)(fetched, draft)
+        with locked_folder(target.parent):
+            if not is_whole(context, pin, target):  # Another home may have just written it.
+                put_in_mirror(pin, fetched, target)
