@@ -19,7 +19,7 @@ from ..recipes.armnn_options import ArmnnOptions
 from ..recipes.flags import flag, given_flags, split_commas
 from ..recipes.jar import JarOptions
 from ..recipes.jar_install import INSTALL
-from ..recipes.matrix import Cell, cells_of
+from ..recipes.matrix import Cell, cells_of, check_flags
 from ..recipes.nnlib import SkelOptions
 from ..recipes.request import Request
 from ..recipes.tvm import TvmOptions
@@ -68,7 +68,8 @@ def matrix_task(name: str) -> Task[Any]:
         cells, run = choice.among(cells_of(request.pins, name)), flags.start(request.home)
         plans: dict[str, Sequence[Step]] = {}
         errors: dict[str, KilnError] = {}
-        given, warnings = given_flags(request, *own), list[str]()
+        given = given_flags(request, *own)
+        warnings = check_flags(cells, given)
         if choice.take:
             run.share(choice.take)
         for cell in cells:
@@ -136,7 +137,7 @@ def _conclude(
     table = columns(rows) + (f"\n\n{use:.0%} of the {run.jobs} jobs were in use." if use else "")
     print(f"\n{table}")
     if (summary := os.environ.get("GITHUB_STEP_SUMMARY")) and not run.dry:
-        with Path(summary).open("a", encoding="utf-8") as file:
+        with Path(summary).open("a", encoding="utf-8", errors="backslashreplace") as file:
             file.write("".join(f"    {line}\n" for line in table.splitlines()))
     alike: dict[str, list[str]] = defaultdict(list)
     for name, error in errors.items():

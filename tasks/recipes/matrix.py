@@ -14,6 +14,12 @@ from .catalogue import RECIPES, Recipe
 from .request import Request
 
 MAX_CELLS = 10_000
+NOT_TAKEN = {"hexagon-skel": {"abi", "api"}}
+"""By build, the shared flags that it has no use for."""
+ALTERNATIVES = {"arch", "soc"}
+"""Two ways to choose one thing, so the user's one replaces a cell's other."""
+PER_BUILD = {"option": ("acl", "armnn"), "arch": ("hexagon-skel", "tvm-hexagon-api")}
+"""Flags of one name whose values mean something else to each of these builds."""
 
 
 @dataclass(frozen=True)
@@ -26,9 +32,18 @@ class Cell:
     def id(self) -> str:
         return "-".join(self.tags)
 
+    def takes(self, flag: str) -> bool:
+        """Whether its build has a use for the flag."""
+        build = self.tags[0]
+        return flag in _defaults(build) and flag not in NOT_TAKEN.get(build, ())
+
     def build(self, request: Request, given: Mapping[str, Any]) -> tuple[Recipe[Any], Request, Any]:
-        """Its recipe, request and options. The user's flags, `given`, go before the cell's."""
-        recipe, flags = RECIPES[self.tags[0]], {**self.flags, **given}
+        """Its recipe, request and options. The user's flags, `given`, override the cell's."""
+        recipe = RECIPES[self.tags[0]]
+        taken = {name: value for name, value in given.items() if self.takes(name)}
+        replaced = ALTERNATIVES if ALTERNATIVES & taken.keys() else set()
+        unset = {f.name: f.default for f in fields(Request) if not self.takes(f.name)}
+        flags = unset | {k: v for k, v in self.flags.items() if k not in replaced} | taken
 
         def of(kind: Any) -> dict[str, Any]:
             return {field.name: flags[field.name] for field in fields(kind) if field.name in flags}
@@ -38,6 +53,25 @@ class Cell:
     def plan(self, request: Request, given: Mapping[str, Any]) -> Sequence[Step]:
         recipe, varied, options = self.build(request, given)
         return recipe.plan(varied, options)
+
+
+def check_flags(cells: Sequence[Cell], given: Mapping[str, Any]) -> list[str]:
+    """Refuse a flag that fits none of the cells. Return a warning for each that fits only some."""
+    builds, warnings = {cell.tags[0] for cell in cells}, []
+    for name, value in given.items():
+        typed = f"--{'no-' if value is False else ''}{name.replace('_', '-')}"
+        takers = {cell.tags[0] for cell in cells if cell.takes(name)}
+        others = " and ".join(sorted(builds - takers))
+        if not takers:
+            raise BadRequest(f"No chosen cell takes {typed}: it is no flag of {others}.")
+        if len(rivals := sorted(takers.intersection(PER_BUILD.get(name, ())))) > 1:
+            raise BadRequest(
+                f"{' and '.join(rivals)} each have their own {typed}. "
+                f"Choose the cells of one, such as with --tag {rivals[0]}."
+            )
+        if others:
+            warnings.append(f"The cells of {others} do not take {typed}, and are built without it.")
+    return warnings
 
 
 def cells_of(pins: Pins, matrix: str) -> dict[str, Cell]:
@@ -79,9 +113,14 @@ def _listed(values: object) -> list[Any]:
     return values if isinstance(values, list) else [values]
 
 
+def _defaults(build: str) -> dict[str, Any]:
+    """Each flag of a build, with its default."""
+    return {f.name: f.default for kind in (Request, RECIPES[build].options) for f in fields(kind)}
+
+
 def _flag(build: str, name: str, value: object) -> tuple[str, Any]:
     """As the command line would give it."""
-    known = {f.name: f.default for kind in (Request, RECIPES[build].options) for f in fields(kind)}
+    known = _defaults(build)
     if (name := name.replace("-", "_")) not in known:
         raise unknown(f"flag of {build}:", name, known)
     is_switch, repeats = isinstance(known[name], bool), known[name] == ()

@@ -71,6 +71,35 @@ def test_an_override_that_arm_nn_was_not_tested_with_is_named_once(invoke, pins)
     ]
 
 
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("android --tag armnn --build-type debug", "takes --build-type: it is no flag of armnn"),
+        ("android --tag acl --no-ref", "takes --no-ref: it is no flag of acl"),
+        ("android --option A=1", "acl and armnn each have their own --option"),
+        ("hexagon --arch v68", "hexagon-skel and tvm-hexagon-api each have their own --arch"),
+        ("hexagon --tag hexagon-skel --api 28", "takes --api"),
+        ("jocl --tag jocl --blast", "takes --blast"),
+    ],
+)
+def test_a_flag_that_does_not_fit_the_chosen_cells_is_refused(invoke, words, message):
+    assert message in invoke(*f"matrix.{words}".split(), "--dry-run", code=2).err
+
+
+def test_a_flag_reaches_the_cells_that_take_it_and_the_others_are_named(invoke):
+    report = invoke("matrix.hexagon", "--abi", "arm64-v8a", "--dry-run", "--json").json
+    assert {cell["status"] for cell in report["cells"]} == {"planned"}
+    assert [s["abi"] for s in report["steps"] if s["name"] == "hexagon-controller"] == ["arm64-v8a"]
+    assert report["warnings"] == [
+        "The cells of hexagon-skel do not take --abi, and are built without it."
+    ]
+
+
+def test_an_architecture_replaces_a_cells_chip(invoke):
+    call = invoke("matrix.hexagon", "--tag", "SD820", "--arch", "v66", "--dry-run", "--json")
+    assert call.step("hexagon-skel")["abi"] == "hexagon-v66"
+
+
 def test_two_jars_are_not_installed_under_one_name(invoke):
     assert "Choose one --cell" in invoke("matrix.jocl", "--install", "--dry-run", code=2).err
 
