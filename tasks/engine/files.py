@@ -48,6 +48,8 @@ def user_path(text: str) -> Path:
 def read_text(path: Path, what: str) -> str:
     """A small file that a user wrote."""
     try:
+        if path.exists() and not path.is_file():  # A device or a pipe may never end.
+            raise BadRequest(f"Cannot read the {what} {path}: it is not an ordinary file.")
         if path.stat().st_size > MAX_TEXT_BYTES:
             raise BadRequest(f"The {what} {path} is larger than the limit of 1 MiB.")
         return path.read_text(encoding="utf-8-sig")
