@@ -1,6 +1,7 @@
 """The entry points. They import nothing slow until a request turns out to be new."""
 
 import sys
+from io import TextIOWrapper
 from typing import TYPE_CHECKING
 
 from .replay import replay_or_record
@@ -10,6 +11,8 @@ if TYPE_CHECKING:
 
 
 def asked_for() -> "Collection":
+    if isinstance(sys.stdout, TextIOWrapper):  # A path may hold what the terminal cannot encode.
+        sys.stdout.reconfigure(errors="backslashreplace")
     replay_or_record(sys.argv[1:])
     from .program import tasks_for
 
