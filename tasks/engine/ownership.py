@@ -57,6 +57,6 @@ def is_only_a_home(home: Home) -> bool:
 
 
 def is_remembered_run(path: Path) -> bool:
-    """Whether the file is a marshalled tuple that begins with a digest."""
+    """Whether the file is a marshalled tuple or mapping that begins with a digest."""
     with path.open("rb") as file:
-        return bool(re.match(rb"(?s)[)\xa9].{1,8}[0-9a-f]{64}", file.read(80)))
+        return bool(re.match(rb"(?s)[)\xa9{\xfb].{1,24}@[0-9a-f]{64}", file.read(100)))

@@ -79,6 +79,7 @@ def _own_parts(kind: str, path: Path) -> list[str] | None:
     match kind:
         case "result" if _has_own_record(path):
             written = {f"files/{name}" for name in read_record(path / RECORD).get("files", ())}
+            written.add("digests.cache")
             # The record is last, so that an interrupted removal can be continued.
             return [*(name for name, _ in walk(path) if name in written), RECORD]
         case "ccache":

@@ -1,11 +1,12 @@
 import os
+import time
 from pathlib import Path
 
 import pytest
 
 from tasks.cli.cache import Limit
 from tasks.engine.errors import BadRequest
-from tasks.engine.files import walk
+from tasks.engine.files import SETTLED_NS, walk
 from tasks.engine.locks import claim
 from tasks.engine.upkeep import discard, items
 
@@ -107,6 +108,16 @@ def test_of_mavens_files_only_the_downloaded_go(home):
     [item] = items(home)
     assert discard(home, item)
     assert sorted(contents(folder)) == ["a/1/notes.txt", "b/1/_remote.repositories", "b/1/b-1.jar"]
+
+
+def test_a_remembered_run_is_removed(invoke, upstream, home):
+    invoke("fetch.source", "acl")
+    for _ in range(2):  # A run is kept once all that it read has settled.
+        time.sleep(SETTLED_NS / 1e9)
+        invoke("fetch.source", "acl")
+    removed = invoke("cache.prune", "--max-size", "0", "--json").json["removed"]
+    assert "remembered run" in {item["kind"] for item in removed}
+    assert not any(home.state.glob("idle/*"))
 
 
 def test_a_result_whose_record_is_damaged_is_still_removed(invoke, upstream, home):
