@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ..engine.credentials import remember_urls_in
 from ..engine.errors import BadRequest, unknown
 from ..engine.files import read_text, user_path
 from .pins import Pin, Pins
@@ -51,6 +52,7 @@ def read_pins(path: Path, base: Pins) -> Pins:
     text = read_text(path, "pins file")
     try:
         data = tomllib.loads(text)
+        remember_urls_in(data.get("sources"))
         tables = dict.fromkeys((*WORD_TABLES, "matrices", "profiles", "sdks", "sources"), dict)
         _check_keys(data, {"default": str, "default_aar": str, **tables}, "the top level")
         sdks = dict(base.sdks)
