@@ -4,10 +4,15 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from .credentials import redact
+
 
 def without_credentials(text: str) -> str:
-    """For all that is shown or logged, since a mirror's URL may hold a password."""
-    return re.sub(r"(?<=://)(?:[^/\s]*|[^/\s:]*:(?!\d+/)\S*)@", "", text)
+    """Take the known secrets out of a text that is shown or logged.
+
+    A login also goes from any other URL, such as one that git or pip has from its own settings.
+    """
+    return re.sub(r"(?<=://)[^/\s]*@", "", redact(text))
 
 
 class KilnError(Exception):

@@ -1,14 +1,16 @@
 """The place of a shared store: a folder, or a server that takes GET and PUT."""
 
 import ipaddress
+import os
 import re
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote_to_bytes, urlsplit
 
 from .certificates import authorities
+from .credentials import Url, remember_url
 from .errors import BadRequest
 from .files import replacing, user_path
 
@@ -64,6 +66,7 @@ class Server:
 
     def _ask(self, method: str, name: str, **more: Any) -> "Response":
         import requests
+        from requests.auth import HTTPBasicAuth
 
         def with_token(request: "PreparedRequest") -> "PreparedRequest":
             request.headers.update({"Authorization": f"Bearer {self.token}"} if self.token else {})
@@ -78,8 +81,8 @@ class Server:
         session, parts = Session(), urlsplit(self.url)
         # A proxy would carry a token for loopback off this machine, in the clear.
         session.trust_env = not _is_loopback(self.url) or parts.scheme == "https"
-        login = (unquote(parts.username or ""), unquote(parts.password or ""))
-        session.auth = login if parts.password and not self.token else with_token
+        login = Url.parse(self.url).user_and_password
+        session.auth = HTTPBasicAuth(*login) if parts.password and not self.token else with_token
         return session.request(
             method, f"{self.url}/{name}", timeout=TIMEOUT_SECONDS, verify=authorities(), **more
         )
@@ -90,8 +93,12 @@ Remote = Folder | Server
 
 def open_remote(location: str, token: str = "") -> Remote:
     location, token = location.strip(), token.strip()
-    if "://" not in location:
-        return Folder(user_path(location).absolute())
+    remember_url(location)
+    if not (url := Url.parse(location)).scheme:
+        folder = user_path(location).absolute()
+        if (url.login or url.query) and not folder.is_dir():
+            raise BadRequest(f"The shared store {url.public} lacks its scheme, such as https://.")
+        return Folder(folder)
     try:
         parts = urlsplit(location)
     except ValueError as error:
@@ -99,7 +106,7 @@ def open_remote(location: str, token: str = "") -> Remote:
     if "@" in location.replace(parts.netloc, "") and parts.scheme != "file":
         raise BadRequest("In the shared store's password, write / as %2F, ? as %3F and # as %23.")
     if parts.scheme == "file":
-        return Folder(Path(unquote(parts.path)))
+        return Folder(path_of_url(location))
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.query:
         raise BadRequest("A shared store is a folder, or an http or https URL without a query.")
     if (token or parts.password) and parts.scheme == "http" and not _is_loopback(location):
@@ -109,6 +116,11 @@ def open_remote(location: str, token: str = "") -> Remote:
     if not re.fullmatch(r"[!-~]*", token):
         raise BadRequest("The shared store's token has a space or a character that HTTP forbids.")
     return Server(parts.geturl().rstrip("/"), token)
+
+
+def path_of_url(url: str) -> Path:
+    """The path that a file URL names, also if it is not UTF-8."""
+    return Path(os.fsdecode(unquote_to_bytes(os.fsencode(urlsplit(url).path))))
 
 
 def _is_loopback(url: str) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from uuid import NAMESPACE_URL, uuid5
 
 from ..engine.context import Context
-from ..engine.errors import without_credentials
+from ..engine.credentials import Url
 from ..engine.files import digest, file_digest
 from ..engine.step import Step, in_order
 from ..sources.pins import Pin
@@ -60,7 +60,7 @@ def sbom(subject: Subject) -> Step:
 def _part(name: str, used: Pin | Step, licence: str | None) -> Part:
     if isinstance(used, Step):
         return Part(name, None, licence, {"own tree": used.facts["content"]})
-    url = without_credentials(used.url or used.git).partition("?")[0]
+    url = Url.parse(used.url or used.git).public
     purl: Purl | None = None
     if used.debian:
         purl = ("deb", "debian", used.debian, used.version)

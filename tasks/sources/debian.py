@@ -8,8 +8,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 from ..engine.context import CommandFailed, Context
+from ..engine.credentials import Url, remember_url
 from ..engine.errors import Missing
 from ..engine.step import Command
 from .download import accept
@@ -87,12 +89,13 @@ def private_apt(context: Context, kind: str, *suites: str) -> Callable[..., str]
     root = context.shared.home.state / "apt" / "+".join(suites)
     for folder in ("lists/partial", "cache/archives/partial", "empty"):
         (root / folder).mkdir(parents=True, exist_ok=True)
-    archive = f"{kind} [signed-by={KEYRING}] {_mirror(context)}"
-    (root / "sources.list").write_text("".join(f"{archive} {suite} main\n" for suite in suites))
+    remember_url(mirror := _mirror(context))
+    archive = f"{kind} [signed-by={KEYRING}] {Url.parse(mirror).encoded}"
+    sources = os.fsencode("".join(f"{archive} {suite} main\n" for suite in suites))
+    (root / "sources.list").unlink(missing_ok=True)  # Release 0.1.0 kept the mirror's URL here.
     # A file, not options: only a file can clear the system's hooks.
     (root / "apt.conf").write_text("".join(f"#clear APT::Update::{hook};\n" for hook in HOOKS))
     settings = {
-        "Dir::Etc::sourcelist": root / "sources.list",
         "Dir::Etc::sourceparts": root / "empty",
         "Dir::State::lists": root / "lists",
         "Dir::Cache": root / "cache",
@@ -101,8 +104,14 @@ def private_apt(context: Context, kind: str, *suites: str) -> Callable[..., str]
     options = ["-q", "-c", str(root / "apt.conf"), *(f"-o{k}={v}" for k, v in settings.items())]
 
     def apt(program: str, *arguments: str) -> str:
-        command = Command((program, *options, *arguments))
-        return context.run(command, network=True).stdout.decode(errors="replace")
+        # The mirror's URL may hold a password, so this file is private and does not stay.
+        with NamedTemporaryFile(suffix=".list", buffering=0) as file:
+            file.write(sources)
+            os.utime(file.name, (0, 0))  # apt would rebuild a cache that is older than the list.
+            command = Command(
+                (program, *options, f"-oDir::Etc::sourcelist={file.name}", *arguments)
+            )
+            return context.run(command, network=True).stdout.decode(errors="replace")
 
     return apt
 

@@ -2,16 +2,17 @@
 
 import shutil
 from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 import requests
 import urllib3
+from requests.auth import HTTPBasicAuth
 
 from ..engine.certificates import authorities
 from ..engine.context import Context
+from ..engine.credentials import Url, remember_url
 from ..engine.errors import Failed, Missing
 from ..engine.files import file_digest
+from ..engine.remote import path_of_url
 
 ATTEMPTS = 5
 FIRST_PAUSE_SECONDS = 0.25
@@ -44,10 +45,11 @@ def download(context: Context, url: str, target: Path, sha256: str) -> None:
 def receive(context: Context, url: str, part: Path) -> bool:
     """Return whether the file was resumed."""
     part.parent.mkdir(parents=True, exist_ok=True)
+    remember_url(url)
     context.log(f"Downloading {url}")
     if not url.startswith("file:"):
         return _with_retries(context, url, part)
-    if not (path := Path(url2pathname(urlsplit(url).path))).is_file():
+    if not (path := path_of_url(url)).is_file():
         raise Missing(f"{path} does not exist.")
     shutil.copyfile(path, part)
     return False
@@ -81,8 +83,14 @@ def _with_retries(context: Context, url: str, part: Path) -> bool:
 def _attempt(context: Context, url: str, part: Path, offset: int) -> None:
     context.progress("downloading", offset, unit="B")
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={offset}-"} if offset else {})
+    parts = Url.parse(url)
     with requests.get(
-        url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS, verify=authorities()
+        parts.scheme + parts.rest,
+        auth=HTTPBasicAuth(*parts.user_and_password) if parts.login else None,
+        headers=headers,
+        stream=True,
+        timeout=TIMEOUT_SECONDS,
+        verify=authorities(),
     ) as response:
         if offset and response.status_code == requests.codes.range_not_satisfiable:
             return  # Nothing is left to send. The digest decides whether the file is whole.

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..engine.certificates import chosen_authorities
 from ..engine.context import CommandFailed, Context
+from ..engine.credentials import Url, remember_url
 from ..engine.errors import Failed, Missing
 from ..engine.files import remove, replacing
 from ..engine.process import Result
@@ -42,6 +43,12 @@ def git(context: Context, folder: Path, *arguments: str, network: bool = False) 
     return context.run(Command(("git", *options, *arguments), str(folder), env), network=network)
 
 
+def remote_argument(url: str) -> str:
+    """The URL as git takes it. Its secrets are hidden from now on."""
+    remember_url(url)
+    return Url.parse(url).encoded if url.startswith(("http://", "https://")) else url
+
+
 def fetch_commit(context: Context, url: str, pin: Pin, target: Path) -> None:
     context.progress("fetching the commit")
     with replacing(target, locked=True) as draft:
@@ -67,10 +74,10 @@ def _fetch(context: Context, repository: Path, url: str, pin: Pin) -> None:
     ways = [("--depth=1", pin.commit), ("--update-shallow", BRANCH)]
     if pin.tag:
         ways.append(("--depth=1", f"refs/tags/{pin.tag}"))
-    errors = []
+    errors, remote = [], remote_argument(url)
     for option, name in ways:
         try:
-            git(context, repository, "fetch", "--no-tags", option, "--", url, name, network=True)
+            git(context, repository, "fetch", "--no-tags", option, "--", remote, name, network=True)
         except CommandFailed as error:
             errors.append(error.result.first_error)
         else:
@@ -83,5 +90,5 @@ def check_out(context: Context, repository: Path, commit: str, folder: Path) -> 
     index = context.work / "index"
     remove(index)
     git(context, context.work, "init", "--quiet", "--bare", "--template=", str(index))
-    (index / "objects/info/alternates").write_text(f"{repository / 'objects'}\n")
+    (index / "objects/info/alternates").write_bytes(bytes(repository / "objects") + b"\n")
     git(context, index, f"--work-tree={folder}", "read-tree", "--reset", "-u", commit)

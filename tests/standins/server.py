@@ -11,6 +11,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server = self.server
         server.requests.append((self.path, self.headers["Range"]))
+        server.logins.append(self.headers["Authorization"])
         fault = server.faults.pop(0) if server.faults else None
         if isinstance(fault, threading.Event):
             fault.wait()
@@ -42,6 +43,7 @@ class Handler(BaseHTTPRequestHandler):
 def serving(folder, tls=None):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.folder, server.faults, server.requests = folder, [], []
+        server.logins = []
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.url = f"http{'s' * bool(tls)}://127.0.0.1:{server.server_port}"
