@@ -10,7 +10,8 @@ from typing import Any
 from invoke.collection import Collection
 
 from ..engine.context import Context, Run
-from ..engine.errors import BadRequest, KilnError, Missing, without_credentials
+from ..engine.credentials import Url
+from ..engine.errors import BadRequest, KilnError, Missing
 from ..engine.step import Step
 from ..recipes.flags import flag
 from ..recipes.request import Pinned
@@ -43,9 +44,7 @@ def show(report: dict[str, Any], choice: Profile) -> None:
             "name": pin.name,
             "version": pin.version,
             "digest": pin.commit or pin.sha256,
-            "origin": without_credentials(
-                pin.url or pin.git or pin.wheel or f"Debian's {pin.debian}"
-            ),
+            "origin": Url.parse(pin.url or pin.git).public or pin.wheel or f"Debian's {pin.debian}",
         }
         for pin in map(pinned.pin, pinned.names)
     ]
@@ -68,7 +67,7 @@ def outdated(report: dict[str, Any], choice: Profile) -> None:
             found = News("unknown")
         return {"name": pin.name, "version": pin.version, **vars(found)}
 
-    with _context(pinned) as context, ThreadPoolExecutor(8) as pool:
+    with _context(pinned, purpose="outdated") as context, ThreadPoolExecutor(8) as pool:
         try:
             report["pins"] = rows = list(pool.map(ask, map(pinned.pin, pinned.names)))
         finally:
@@ -81,7 +80,7 @@ def outdated(report: dict[str, Any], choice: Profile) -> None:
 def set_version(report: dict[str, Any], wanted: Wanted, choice: Profile) -> None:
     """Pin another version in a profile, with its commit or digest."""
     from ..sources.edit import set_pin
-    from ..sources.releases import resolve
+    from ..sources.repin import change_to
 
     pinned, name = choice.pinned, wanted.name
     pins, file = pinned.pins, pinned.pins.file.resolve()
@@ -96,25 +95,38 @@ def set_version(report: dict[str, Any], wanted: Wanted, choice: Profile) -> None
         raise BadRequest(
             f"{version!r} is no version: it may hold only letters, digits and . + ~ - _"
         )
-    origin = None
     if version not in pins.sources.get(name, {}):
-        with _context(pinned) as context:
-            origin = resolve(context, pinned.pin(name), version)
-        version = version[:7] if origin.get("commit") == version else version
-    set_pin(file, profile := choice.profile or pins.default, name, version, origin)
-    report |= {"file": str(file), "profile": profile, "name": name, "version": version}
-    print(f"Profile {profile} in {file} now pins {name} {version}.")
+        pinned.pin(name)  # A new version is found where the present one comes from.
+    profile = choice.profile or pins.default
+    with _context(pinned, purpose=f"{name} {version}") as context:
+        change = change_to(context, pins, profile=profile, name=name, version=version)
+    set_pin(file, profile, name, change.version, change.new_table)
+    report |= {"file": str(file), "profile": profile, "name": name, "version": change.version}
+    report |= {"patches": change.patches, "patches_left": change.patches_left}
+    report["confirmed"] = not change.doubt
+    if change.doubt:
+        print(f"Profile {profile} in {file} now names {name} {change.version}.")
+        print(f"Its digest or commit could not be confirmed. {change.doubt}")
+    else:
+        print(f"Profile {profile} in {file} now pins {name} {change.version}.")
+    if change.patches:
+        print(f"Its patches: {', '.join(change.patches)}.")
+    if change.patches_left:
+        print(f"It does not have the former version's patches: {', '.join(change.patches_left)}.")
 
 
 @contextmanager
-def _context(pinned: Pinned) -> Iterator[Context]:
-    run, step = Run(pinned.home, jobs=1), Step("pins", None, {})
+def _context(pinned: Pinned, purpose: str) -> Iterator[Context]:
+    """A folder and a log for asking upstream. Only runs with the same purpose take turns."""
+    run, step = Run(pinned.home, jobs=1), Step("pins", None, {"purpose": purpose})
     run.store.use(step)
     with run.building(step):
         run.store.tidy(step)
         run.store.prepare(step)
-        yield Context(run, step)
-        run.store.tidy(step)
+        try:
+            yield Context(run, step)
+        finally:
+            run.store.tidy(step)
 
 
 namespace = Collection(

@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass
 
 from ..engine.context import CommandFailed, Context
-from ..engine.errors import BadRequest, Missing, unknown
+from ..engine.credentials import Url
+from ..engine.errors import BadRequest, Failed, Missing, unknown
 from ..engine.files import file_digest
 from . import debian, git
 from .download import receive
 from .pins import Pin
+from .wheel import fetch_wheel
 
 _GITHUB = re.compile(
     r"(https://github\.com/[^/]+/[^/]+)/(?:archive/refs/tags/(.+)\.tar\.gz|releases/download/([^/]+)/.*)"
@@ -59,13 +61,63 @@ def resolve(context: Context, like: Pin, version: str) -> dict[str, str]:
         if version not in (found := debian.tarballs(context, like)):
             raise unknown(f"version of Debian's {like.debian}:", version, found)
         return {"debian": like.debian, "sha256": found[version]}
-    if like.name == "ndk" or like.version not in like.url:
-        raise BadRequest(
-            f"Cannot tell from {like} where {version} is. "
-            f'Add [sources.{like.name}."{version}"] to the pins file.'
+    url = _url_of(like, version)
+    return {"url": url, "sha256": _digest_at(context, url)}
+
+
+def cannot_resolve(like: Pin, version: str) -> BadRequest:
+    return BadRequest(
+        f"Cannot tell from {like} where {version} is. "
+        f'Add [sources.{like.name}."{version}"] to the pins file.'
+    )
+
+
+def confirm(context: Context, pin: Pin) -> None:
+    """Raise Failed if upstream has another digest or commit, and Missing if it does not say.
+
+    No download or mirror is asked: they go by digest, so they have whatever a wrong one names.
+    """
+    if pin.wheel:
+        fetch_wheel(context, pin, context.work / "wheel")
+        return
+    if pin.git and not pin.tag:
+        git.fetch_commit(context, pin.git, pin, context.work / pin.commit)
+        return
+    if pin.git:
+        found = _references(context, pin.git).get(pin.tag)
+    elif pin.debian:
+        tarballs = debian.tarballs(context, pin)
+        found = pin.sha256 if pin.sha256 in tarballs.values() else tarballs.get(pin.version)
+    else:
+        found = _digest_at(context, pin.url)
+    if not found:
+        raise Missing(f"Upstream does not have {pin}.")
+    if found != (pinned := pin.commit or pin.sha256):
+        raise Failed(
+            f"Upstream's {pin} is {found}, but its pin has {pinned}. Nothing was changed. "
+            f'Find out which is right, then correct or remove [sources.{pin.name}."{pin.version}"].'
         )
-    receive(context, url := like.url.replace(like.version, version), file := context.work / "new")
-    return {"url": url, "sha256": file_digest(file)}
+
+
+def _url_of(like: Pin, version: str) -> str:
+    """Put the version into the path, or else into the query. A host or login may hold it too."""
+    url = Url.parse(like.url)
+    place = url.rest[len(re.split("[/?]", url.rest)[0]) :]
+    path, mark, query = place.partition("?")
+    if like.name == "ndk" or like.version not in place:
+        raise cannot_resolve(like, version)
+    if like.version in path:
+        path = path.replace(like.version, version)
+    else:
+        query = query.replace(like.version, version)
+    return like.url.removesuffix(place) + path + mark + query
+
+
+def _digest_at(context: Context, url: str) -> str:
+    file = context.work / "archive"
+    file.unlink(missing_ok=True)  # It would be resumed.
+    receive(context, url, file)
+    return file_digest(file)
 
 
 def _prefix(tag: str, pin: Pin) -> str:
@@ -74,8 +126,9 @@ def _prefix(tag: str, pin: Pin) -> str:
 
 def _references(context: Context, url: str) -> dict[str, str]:
     """HEAD and each tag, with its commit."""
+    remote = git.remote_argument(url)
     try:
-        arguments = ("ls-remote", "--sort=version:refname", "--", url, "HEAD", "refs/tags/*")
+        arguments = ("ls-remote", "--sort=version:refname", "--", remote, "HEAD", "refs/tags/*")
         lines = git.git(context, context.work, *arguments, network=True).stdout.splitlines()
     except CommandFailed as error:
         raise Missing(f"Cannot reach {url}: {error.result.first_error}") from error
