@@ -1,10 +1,11 @@
 """Finds the ELF files in a file, a folder or an archive."""
 
-import io
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import IO
 
 from ..engine.errors import BadRequest
@@ -19,6 +20,8 @@ AR_INDEXES = ("/", "/SYM64/", "__.SYMDEF", "__.SYMDEF SORTED")
 MAX_DEPTH = 4
 MAX_MEMBER_BYTES = 2**30
 MAX_EXPANDED_BYTES = 8 * 2**30
+MAX_BYTES_IN_MEMORY = 8 * 2**20
+CHUNK_BYTES = 2**18
 
 
 @dataclass(frozen=True)
@@ -77,10 +80,25 @@ class Search:
             name = f"{path}!/{member.name}"
             if member.data:
                 offset = member.offset if path.endswith(".apk") else None
-                for found in self._in_stream(name, io.BytesIO(member.data.read()), depth):
-                    yield replace(found, offset=offset) if found.path == name else found
+                with _seekable(name, member.data) as copy:
+                    for found in self._in_stream(name, copy, depth):
+                        yield replace(found, offset=offset) if found.path == name else found
             else:
                 yield Found(name)
+
+
+@contextmanager
+def _seekable(name: str, data: IO[bytes]) -> Iterator[IO[bytes]]:
+    """A copy of a binary or archive, on disk if it is large. Of any other member, its start."""
+    start = data.read(len(AR))
+    is_wanted = start.startswith((ELF, AR, ZIP)) or name.endswith(TAR_SUFFIXES)
+    with SpooledTemporaryFile(MAX_BYTES_IN_MEMORY) as copy:
+        copy.write(start)
+        while chunk := data.read(CHUNK_BYTES):  # Only reading to the end checks a zip's checksum.
+            if is_wanted:
+                copy.write(chunk)
+        copy.seek(0)
+        yield copy
 
 
 def _leads_into(link: Path, folder: Path) -> bool:
@@ -89,24 +107,36 @@ def _leads_into(link: Path, folder: Path) -> bool:
 
 
 def _in_ar(path: str, stream: IO[bytes]) -> Iterator[Found]:
-    stream.seek(len(AR))
-    long_names = b""
-    while header := stream.read(AR_HEADER_BYTES):
+    end = stream.seek(0, os.SEEK_END)
+    position, long_names = len(AR), b""
+    while position < end:
+        stream.seek(position)
+        header = stream.read(AR_HEADER_BYTES)
         name, size = os.fsdecode(header[:16].rstrip()), int(header[48:58])
-        if size < 0 or len(data := stream.read(size)) < size:
+        if size < 0 or stream.tell() + size > end:
             raise EOFError("it is cut short")
-        stream.read(size % 2)
+        position = stream.tell() + size + size % 2
         if name == "//":
-            long_names = data
+            long_names = stream.read(min(size, MAX_BYTES_IN_MEMORY))
             continue
         if name.startswith("#1/"):  # BSD keeps a long name before the data, GNU in a table.
-            length = int(name[3:])
-            name, data = os.fsdecode(data[:length].rstrip(b"\0")), data[length:]
+            if not 0 <= (length := int(name[3:])) <= min(size, CHUNK_BYTES):
+                raise ValueError("a name has an impossible length")
+            name, size = os.fsdecode(stream.read(length).rstrip(b"\0")), size - length
         elif name[1:].isdigit():
             name = os.fsdecode(long_names[int(name[1:]) :].partition(b"\n")[0])
         if name not in AR_INDEXES:
-            member = f"{path}!{name.rstrip('/')}"
-            if data.startswith(ELF):
-                yield Found(member, io.BytesIO(data))
-            else:
-                yield Found(member, problem="is not an ELF object")
+            yield from _ar_member(f"{path}!{name.rstrip('/')}", stream, size)
+
+
+def _ar_member(path: str, stream: IO[bytes], size: int) -> Iterator[Found]:
+    """The object in the next `size` bytes."""
+    if stream.read(min(size, len(ELF))) != ELF:
+        yield Found(path, problem="is not an ELF object")
+        return
+    with SpooledTemporaryFile(MAX_BYTES_IN_MEMORY) as copy:
+        copy.write(ELF)
+        while chunk := stream.read(min(CHUNK_BYTES, size - copy.tell())):
+            copy.write(chunk)
+        copy.seek(0)
+        yield Found(path, copy)

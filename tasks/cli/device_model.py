@@ -53,7 +53,7 @@ def run_model(
     from ..device.tensors import read_numbers
 
     check_model(path := user_path(model.model))
-    given = [(file, read_numbers(file)) for file in map(user_path, model.input)]
+    given = [read_numbers(user_path(file)) for file in model.input]
     asked = split_commas(name.lower() for name in model.backend)
     for name in set(asked) - BACKENDS.keys():
         raise unknown("backend", name, BACKENDS.values())

@@ -16,7 +16,7 @@ from .deploy import Deployment
 from .payload import Item, Payload, with_libraries
 from .session import Session, ending
 from .shell import Lost
-from .tensors import Tensor, described, largest_difference, written
+from .tensors import Numbers, Tensor, described, largest_difference, write_numbers, written
 
 PROGRAM, MODEL, REFERENCE = "bin/ExecuteNetwork", "model.tflite", "CpuRef"
 TIME = re.compile(r"Execution time: ([\d.]+) ms")
@@ -50,7 +50,7 @@ def check_model(model: Path) -> None:
 class ModelRun:
     session: Session
     model: Path
-    given: Sequence[tuple[Path, list[float]]]
+    given: Sequence[Numbers]
     backends: Sequence[str]
     """With the reference first."""
     iterations: int
@@ -90,9 +90,9 @@ class ModelRun:
             )
         payload = {}
         for index, tensor in enumerate(inputs):
-            file, own = self.given[index] if self.given else (None, [])
-            numbers = tensor.accept(own, file) if file else tensor.generate(index)
-            (path := scratch / f"{index}.txt").write_text("\n".join(map(str, numbers)))
+            own = self.given[index] if self.given else None
+            path = scratch / f"{index}.txt"
+            write_numbers(path, tensor.accept(own, own.file) if own else tensor.generate(index))
             payload[path.name] = Item.at(path)
         Deployment(self.session.device, self.session.run.home, "inputs").send(payload)
         return ("-d", ",".join(f"../inputs/{name}" for name in payload)) if payload else ()

@@ -9,6 +9,8 @@ import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from ..engine.errors import Failed
+
 Members = Mapping[str, Path | bytes]
 # The earliest that a zip can hold in every time zone. Android's own tools use it too.
 ZIP_TIME = (1980, 2, 1, 0, 0, 0)
@@ -19,6 +21,8 @@ def write_zip(path: Path, members: Members) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(path, "w") as archive:
         for name in sorted(members):
+            if os.fsencode(name).decode(errors="replace") != name:
+                raise Failed(f"A zip archive holds only UTF-8 names. Rename {name}.")
             info = zipfile.ZipInfo(name, ZIP_TIME)
             info.external_attr = (stat.S_IFDIR | 0o755 if info.is_dir() else 0o100644) << 16
             info.compress_type = zipfile.ZIP_DEFLATED
