@@ -15,7 +15,7 @@ from tasks.sources.pins_file import load_pins
 nox.options.default_venv_backend = "none"
 nox.options.sessions = ["lint", "tests"]
 
-REAL_ACL = ("--abi", "linux-aarch64", "--profile", "debian")
+DEBIAN = ("--abi", "linux-aarch64", "--profile", "debian")
 
 
 def python(session: nox.Session, module: str, *arguments: str) -> None:
@@ -94,14 +94,22 @@ def real_builds(session: nox.Session) -> None:
 
 @nox.session
 def faults(session: nox.Session) -> None:
-    """Run the tests of faults, with 200 seeded kills."""
-    python(session, "pytest", "-n", "auto", "tests/faults", "--kills", "200", *session.posargs)
+    """Run the tests of faults, with 200 seeded kills and 500 steps of random edits."""
+    sizes = ("--kills", "200", "--steps", "500")
+    python(session, "pytest", "-n", "auto", "tests/faults", *sizes, *session.posargs)
 
 
 @nox.session
 def audit(session: nox.Session) -> None:
     """Compare a unity build with separate files. Takes a library and its flags."""
-    python(session, "invoke", "audit", *(session.posargs or ("acl", *REAL_ACL)))
+    python(session, "invoke", "audit", *(session.posargs or ("acl", *DEBIAN)))
+
+
+@nox.session
+def tokens(session: nox.Session) -> None:
+    """Check that exact builds of the real Arm NN chain read the same tokens as plain ones."""
+    chain = ("--parser", "--delegate", "--tests", "--tools", "--sample-backend")
+    python(session, "ci.tokens", *(session.posargs or (*DEBIAN, *chain)))
 
 
 @nox.session

@@ -10,10 +10,10 @@ from unittest.mock import patch
 from xml.etree import ElementTree
 
 from tasks.builders.cmake import CMakeProject
-from tasks.builders.ninja import wheel
 from tasks.builders.copies import copy_of
 from tasks.builders.graph import Graph
 from tasks.builders.install import copy
+from tasks.builders.ninja import wheel
 from tasks.cli.device_model import Model, WithTools, run_model
 from tasks.cli.device_tests import Cases, Tested, test_armnn
 from tasks.cli.devices import Devices
@@ -27,12 +27,14 @@ from tasks.recipes import armnn
 from tasks.recipes.flags import flag
 from tasks.recipes.native_cmake import cmake_step
 from tasks.recipes.request import ARM_API, Request
+from tasks.sources.pins_file import read_pins
 from tasks.sources.steps import user_source
 from tasks.toolchains.abis import ABIS
 
 from .adbd.packages import packages
 from .adbd.rack import ARM_BOARD, rack
 from .program import run_task
+from .unmarked import write_unmarked
 
 ABI = ABIS["linux-aarch64"]
 OPTIONS = Tested(tools=True)
@@ -50,7 +52,7 @@ KNOWN_FAILURES = {
 
 @dataclass(frozen=True)
 class Also:
-    against_plain: bool = flag(False, "Build with --plain too, and compare each case's result.")
+    all_modes: bool = flag(False, "Build in the other two modes too, and compare each case.")
 
 
 def real_builds(report: dict[str, Any], request: Request, flags: RunFlags, also: Also) -> None:
@@ -75,7 +77,9 @@ def real_builds(report: dict[str, Any], request: Request, flags: RunFlags, also:
     with rack(run.store.result(packages)) as boards, patch.dict(os.environ, boards.env):
         (board := boards.board()).install(ARM_BOARD)
         others["through adb"] = verdicts(request, flags, Devices(board.serial), "adb")
-    if also.against_plain:
+    if also.all_modes:
+        unmarked = read_pins(write_unmarked(request.out_folder / "unmarked.toml"), request.pins)
+        others["in an exact build"] = verdicts(request.varied(unmarked), flags, QEMU, "exact")
         others["with --plain"] = verdicts(replace(request, plain=True), flags, QEMU, "plain")
     for name, theirs in others.items():
         if ours != theirs:

@@ -10,9 +10,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from ci.programs import servers
 from ci.published import artifacts
 from tasks.engine.context import Context, Run
-from tasks.engine.files import file_digest
+from tasks.engine.files import file_digest, write_script
 from tasks.engine.home import Home
 from tasks.engine.scheduler import execute, forecast
 from tasks.engine.step import Step
@@ -33,6 +34,8 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--kills", type=int, default=6, help="Rounds of SIGKILL in tests/faults.")
+    parser.addoption("--steps", type=int, default=24, help="Random steps in tests/faults.")
+    parser.addoption("--graphs", type=int, default=30, help="Include graphs in tests/compile.")
 
 
 @pytest.fixture(autouse=True)
@@ -123,6 +126,20 @@ def obtain(shared_home):
 def published(obtain):
     """Get a folder with files from Maven Central."""
     return lambda *coordinates: obtain(artifacts(coordinates))
+
+
+@pytest.fixture
+def with_ccache(obtain, tmp_path, monkeypatch):
+    """Puts Debian's ccache on PATH."""
+    root = obtain(servers)
+    libraries = next(root.glob("usr/lib/*-linux-gnu"))
+    write_script(
+        tmp_path / "bin/ccache", f'LD_LIBRARY_PATH={libraries} exec {root}/usr/bin/ccache "$@"'
+    )
+    (tmp_path / "bin/clang-14").symlink_to("ccache")  # As in /usr/lib/ccache.
+    monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")
+    monkeypatch.setenv("CCACHE_DIR", str(tmp_path / "ccache"))
+    monkeypatch.delenv("CCACHE_DISABLE")
 
 
 @pytest.fixture

@@ -77,7 +77,9 @@ jobs:
           ci/bootstrap true
           echo "$PWD/.venv/bin" >> "$GITHUB_PATH"
       - name: Audit
-        run: nox -s audit -- armnn --needs --parser --delegate --profile "$PROFILE" --abi "$ABI"
+        run: |
+          invoke audit armnn --needs --parser --delegate --tests --tools --profile "$PROFILE" --abi "$ABI" | tee audit.txt
+          sed "s/^/    /" audit.txt >> "$GITHUB_STEP_SUMMARY"
   debian:
     env:
       PROFILE: ${{ matrix.profile }}
@@ -106,4 +108,6 @@ jobs:
           invoke fetch.all --profile "$PROFILE" --to mirror
           invoke pins.outdated --profile "$PROFILE" | sed "s/^/    /" >> "$GITHUB_STEP_SUMMARY"
       - name: Audit
-        run: nox -s audit -- armnn --needs --parser --delegate --profile "$PROFILE" --abi "$ABI"
+        run: |
+          invoke audit armnn --needs --parser --delegate --tests --tools --profile "$PROFILE" --abi "$ABI" | tee audit.txt
+          sed "s/^/    /" audit.txt >> "$GITHUB_STEP_SUMMARY"

@@ -10,52 +10,7 @@ defaults:
   run:
     shell: bash
 jobs:
-  audit:
-    env:
-      NAME: ${{ matrix.name }}
-      FLAGS: ${{ matrix.flags }}
-      ABI: ${{ matrix.abi }}
-    runs-on: ubuntu-24.04
-    timeout-minutes: 240
-    strategy:
-      fail-fast: false
-      matrix:
-        include:
-          - name: acl
-            flags: ''
-            abi: arm64-v8a
-          - name: acl
-            flags: ''
-            abi: armeabi-v7a
-          - name: acl
-            flags: ''
-            abi: x86_64
-          - name: armnn
-            flags: --parser --delegate
-            abi: arm64-v8a
-          - name: armnn
-            flags: --parser --delegate
-            abi: armeabi-v7a
-          - name: armnn
-            flags: --parser --delegate
-            abi: x86_64
-    steps:
-      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
-        with:
-          persist-credentials: false
-      - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
-        with:
-          python-version: '3.11'
-      - name: Set up
-        run: |
-          ci/bootstrap true
-          echo "$PWD/.venv/bin" >> "$GITHUB_PATH"
-      - name: Audit
-        run: |
-          read -r -a flags <<< "$FLAGS"
-          nox -s audit -- "$NAME" --needs "${flags[@]}" --profile 26.01-r28 --abi "$ABI"
   package:
-    needs: audit
     env:
       NAME: ${{ matrix.name }}
       FLAGS: ${{ matrix.flags }}
@@ -73,7 +28,7 @@ jobs:
             flags: --parser --delegate
             abi: arm64-v8a,armeabi-v7a,x86_64
           - name: jocl
-            flags: --plain
+            flags: ''
             abi: arm64-v8a,armeabi-v7a,x86_64
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1

@@ -14,14 +14,14 @@ from tasks.engine.home import Home
 from tasks.recipes.flags import flag, split_commas
 
 from ..program import run_task
-from . import acl, chain, deployment, download, planning, shared, tree, untuned
+from . import acl, chain, deployment, download, planning, shared, stock, tree, untuned
 from .guide import Guide
 from .timing import Bench
 
 # The chain comes first, since `acl` goes on to edit the guide's copy of ACL.
 BENCHMARKS = {
     module.__name__.rpartition(".")[2]: module.bench
-    for module in (chain, acl, deployment, download, planning, shared, tree, untuned)
+    for module in (chain, acl, deployment, download, planning, shared, stock, tree, untuned)
 }
 
 

@@ -3,19 +3,19 @@
 import resource
 import shutil
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
-from tasks.compile.build import NativeBuild
 from tasks.checks.contents import Search
+from tasks.compile.build import NativeBuild
 from tasks.device.qemu import emulator
 from tasks.engine.errors import Failed
 from tasks.engine.step import Command, Step
 from tasks.recipes import acl
 from tasks.recipes.acl_options import AclOptions
+from tasks.sources.pins_file import read_pins, shipped_pins
 
 from ..convolution import PROGRAM, convolution, run_and_check
 from .timing import REQUEST, Bench
@@ -33,16 +33,20 @@ ROUNDS = 2000
 
 
 def bench(timed: Bench) -> None:
-    [default], [plain] = (acl.plan(replace(REQUEST, plain=p), AclOptions()) for p in (False, True))
     timed.provide(sources := [REQUEST.step("acl")])
-    earlier = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    timed.time("ndkiln", [timed.invoke("build.acl")])
+    earlier, build = (
+        resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss,
+        timed.invoke("build.acl"),
+    )
+    timed.time("ndkiln, exact", [exactly := timed.exactly(build)])
+    timed.time("ndkiln, unity", [build])
     # The system tells only the largest so far, which may be an earlier benchmark's.
     if (largest := resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss) > earlier:
         timed.figures["largest process, MB"] = largest // 1024
-    timed.time("ndkiln, nothing to do", [timed.invoke("build.acl")])
-    timed.time("ndkiln --plain", [timed.invoke("build.acl", "--plain")])
-    _compare(timed, default, plain)
+    timed.time("ndkiln, nothing to do", [build])
+    unmarked = REQUEST.varied(read_pins(Path(exactly.env["NDKILN_VERSIONS"]), shipped_pins()))
+    [unity], [exact] = (acl.plan(request, AclOptions()) for request in (REQUEST, unmarked))
+    _compare(timed, unity, exact)
     if guide := timed.guide:
         guide.take(timed, sources)
         timed.record("the guide's scons", guide.cold(timed, scons := guide.acl()))
@@ -60,26 +64,26 @@ def _edits(timed: Bench, theirs: Path, scons: Sequence[Command]) -> None:
         timed.time(f"edit {number + 1}, scons", scons)
 
 
-def _compare(timed: Bench, default: Step, plain: Step) -> None:
+def _compare(timed: Bench, unity: Step, exact: Step) -> None:
     run, figures = timed.run, timed.figures
     for name in LIBRARIES:
-        ours, theirs = (
-            strong_symbols(run.store.result(s) / "lib" / name) for s in (default, plain)
-        )
+        ours, theirs = (strong_symbols(run.store.result(s) / "lib" / name) for s in (unity, exact))
         if ours != theirs or not ours:
             raise Failed(f"The two {name} differ in their symbols: {sorted(ours ^ theirs)[:10]}")
         figures[f"strong symbols of both {name}"] = len(ours)
-    assert isinstance(default.action, NativeBuild)
-    programs = [convolution(step, default.action.toolchain) for step in (default, plain)]
+    assert isinstance(unity.action, NativeBuild)
+    programs = [convolution(step, unity.action.toolchain) for step in (unity, exact)]
     timed.provide(programs)
     paths = [run.store.result(program) / PROGRAM for program in programs]
     for path in paths:
         run_and_check(path)
-    size, plain_size = (path.stat().st_size for path in paths)
-    if abs(size / plain_size - 1) >= SIZE_TOLERANCE:
-        raise Failed(f"The convolution program has {size} bytes, but {plain_size} with --plain.")
-    figures |= {"program bytes": size, "program bytes, --plain": plain_size}
-    names = (f"{ROUNDS} convolutions", f"{ROUNDS} convolutions, --plain")
+    size, exact_size = (path.stat().st_size for path in paths)
+    if abs(size / exact_size - 1) >= SIZE_TOLERANCE:
+        raise Failed(
+            f"The convolution program has {size} bytes, but {exact_size} in an exact build."
+        )
+    figures |= {"program bytes": size, "program bytes, exact": exact_size}
+    names = (f"{ROUNDS} convolutions", f"{ROUNDS} convolutions, exact")
     runs = ([Command((*emulator(), str(path), str(ROUNDS)), "/")] for path in paths)
     timed.repeat(dict(zip(names, runs, strict=True)))
 

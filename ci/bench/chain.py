@@ -6,6 +6,7 @@ from statistics import median
 from tasks.device.armnn_model import PROGRAM, TIME
 from tasks.device.qemu import emulator
 from tasks.engine.errors import Failed
+from tasks.engine.files import remove
 from tasks.engine.step import Command, in_order
 from tasks.recipes import armnn
 
@@ -22,7 +23,11 @@ def bench(timed: Bench) -> None:
     steps = in_order(armnn.plan(REQUEST, OPTIONS))
     sources = [step for step in steps if step.name.endswith("-source")]
     timed.provide(sources)
-    timed.time("ndkiln", [build := timed.invoke("build.armnn", *FLAGS)])
+    build = timed.invoke("build.armnn", *FLAGS)
+    timed.time("ndkiln, exact", [timed.exactly(build)])
+    for schema in timed.run.home.store.glob("tflite-schema-*"):  # It has no mode.
+        remove(schema)
+    timed.time("ndkiln, unity", [build])
     idle = {"ndkiln, nothing to do": [build]}
     if guide := timed.guide:
         guide.take(timed, sources)

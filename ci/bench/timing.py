@@ -4,7 +4,7 @@ import resource
 import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,8 @@ from tasks.engine.errors import Failed
 from tasks.engine.process import NETWORK
 from tasks.engine.step import Command, Step
 from tasks.recipes.request import Request
+
+from ..unmarked import write_unmarked
 
 if TYPE_CHECKING:
     from .guide import Guide
@@ -54,6 +56,11 @@ class Bench:
         target = ("--abi", abi, "--profile", "debian", "--jobs", str(self.run.jobs))
         out = ("--out", str(home / "out"), *["--offline"] * offline)
         return self.command(*INVOKE, task, *target, *out, *flags, home=home)
+
+    def exactly(self, command: Command) -> Command:
+        """The same command on pins without the mark for unity builds."""
+        pins = write_unmarked(self.run.home.root / "unmarked.toml")
+        return replace(command, env={**command.env, "NDKILN_VERSIONS": str(pins)})
 
     def command(self, *argv: str, home: Path | None = None) -> Command:
         env = {"NDKILN_HOME": str(home or self.run.home.root), "CCACHE_DISABLE": "1"}

@@ -93,13 +93,17 @@ class CMakeProject:
         env = {"PATH": path, "GIT_CEILING_DIRECTORIES": WORK}
         return Command((*argv, *(f"-D{name}={value}" for name, value in values.items())), env=env)
 
-    def configure(self, context: Context) -> Graph:
+    def lay_out(self, context: Context) -> None:
+        """Put all that CMake needs into the build folder, and remove all else."""
         require(context.step.label, self.programs)
         clear(context)
         for source in self.copies:
             make_copy(context, source)
         if self.prepare:
             self.prepare(context)
+
+    def configure(self, context: Context) -> Graph:
+        self.lay_out(context)
         said = context.run(self.command).text
         unused = said.partition("Manually-specified variables were not used")[2].split()
         if unknown := sorted((self.user_options or {}).keys() & unused):

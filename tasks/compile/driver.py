@@ -43,7 +43,7 @@ def stages(graph: Graph) -> list[Stage]:
 
 class Driver:
     def __init__(self, context: Context, graph: Graph, toolchain_key: str = "") -> None:
-        self._context, self.graph, self._toolchain_key = context, graph, toolchain_key
+        self.context, self.graph, self._toolchain_key = context, graph, toolchain_key
         self._workspace = Workspace(context, graph)
         self._ccache: Ccache | None = None
         self.units: dict[Unit, Edge] = {}
@@ -59,10 +59,10 @@ class Driver:
             # A command without a real output would otherwise run again in each stage.
             self._made.update(waits_for)
             self._workspace.settle(number)
-            self._ccache = find_ccache(self._context, self._toolchain_key, self._workspace.present)
+            self._ccache = find_ccache(self.context, self._toolchain_key, self._workspace.present)
             self._compile_while_planning(plan(self._once_each(stage.compiles), self._workspace))
         self.make(self.graph.targets)
-        self._context.log(f"{len(self.graph.compiles)} files made {len(self.units)} objects.")
+        self.context.log(f"{len(self.graph.compiles)} files made {len(self.units)} objects.")
 
     def unit_of(self) -> dict[str, Unit]:
         """By each object of the graph that is planned, the unit that stands for it."""
@@ -110,7 +110,7 @@ class Driver:
     @property
     def writer(self) -> EdgeWriter:
         ccache = self._ccache.program if self._ccache else None
-        return EdgeWriter(self._context.work, self.graph, ccache)
+        return EdgeWriter(self.context.work, self.graph, ccache)
 
     def make(self, targets: Sequence[str], more: Sequence[Edge] = ()) -> None:
         """Build the targets, the outputs of `more`, and all units that are planned.
@@ -122,12 +122,12 @@ class Driver:
         while True:
             goals = [*targets, *(edge.outputs[0] for edge in (*self.units.values(), *more))]
             try:
-                return run_ninja(self._context, head, [*self._edges(), *more], goals, env)
+                return run_ninja(self.context, head, [*self._edges(), *more], goals, env)
             except EdgeFailed as error:
                 if not (suspects := self._suspects(error.outputs)):
                     raise
                 names = ", ".join(m.source for unit in suspects for m in unit.members)
-                self._context.log(f"Compiling plainly: {names}\nCause: {error.result.first_error}")
+                self.context.log(f"Compiling plainly: {names}\nCause: {error.result.first_error}")
                 for unit in suspects:
                     del self.units[unit]
                 self._add([part for unit in suspects for part in unit.separately()])

@@ -82,7 +82,7 @@ class Request(Pinned):
     source: Sequence[str] = flag((), "NAME=DIR: build your own tree instead of the pin.")
     out: str = flag("out", "Results appear in OUT/<abi>/<step>/. Default: out.")
     cmake: str = flag("wheel", "Which CMake builds: `wheel`, or `source` for that of build.cmake.")
-    plain: bool = flag(False, "Compile each file on its own, without precompiled headers.")
+    plain: bool = flag(False, "Add nothing to the compilation: no precompiled headers or units.")
 
     def __post_init__(self) -> None:
         if self.cmake not in (choices := ("wheel", "source")):

@@ -36,7 +36,7 @@ class Toolchain:
     """The variables that make CMake use it."""
     makes_elf: bool = True
     old: bool = False
-    """Its clang lacks the flags that merged units need, and -ffile-prefix-map."""
+    """Its clang lacks the flags that precompiled headers need, and -ffile-prefix-map."""
 
     @property
     def env(self) -> dict[str, str]:

@@ -70,7 +70,13 @@ def pins(known: Pins) -> Yaml:
         'invoke fetch.all --profile "$PROFILE" --to mirror',
         'invoke pins.outdated --profile "$PROFILE" | sed "s/^/    /" >> "$GITHUB_STEP_SUMMARY"',
     )
-    audit = run("Audit", f'nox -s audit -- armnn --needs {CHAIN} --profile "$PROFILE" --abi "$ABI"')
+    # The summary gets the verdicts, and for each pin without a mark the line to add.
+    audit = run(
+        "Audit",
+        f'invoke audit armnn --needs {CHAIN} --tests --tools --profile "$PROFILE" --abi "$ABI"'
+        " | tee audit.txt",
+        'sed "s/^/    /" audit.txt >> "$GITHUB_STEP_SUMMARY"',
+    )
     get_python = "apt-get update && apt-get install --yes ca-certificates git python3"
     in_debian = [run("Get Python", get_python), parts.checkout(), parts.bootstrap()]
     upstream = [{"profile": n, "abi": "arm64-v8a"} for n in known.profiles if not is_debian(n)]

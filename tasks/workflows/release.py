@@ -5,20 +5,12 @@ from . import parts
 from .parts import Yaml, expression, job, run, use
 
 ABIS = ("arm64-v8a", "armeabi-v7a", "x86_64")
-# JOCL is too small to gain from merged units, and without them it needs no audit.
-PACKAGES = {"acl": "", "armnn": "--parser --delegate", "jocl": "--plain"}
+PACKAGES = {"acl": "", "armnn": "--parser --delegate", "jocl": ""}
 
 
 def release(pins: Pins) -> Yaml:
     words = 'read -r -a flags <<< "$FLAGS"'
     request = f'"${{flags[@]}}" --profile {pins.default_aar} --abi "$ABI"'
-    audit = run("Audit", words, f'nox -s audit -- "$NAME" --needs {request}')
-    audited = [
-        {"name": name, "flags": flags, "abi": abi}
-        for name, flags in PACKAGES.items()
-        for abi in ABIS
-        if "--plain" not in flags
-    ]
     package = run(
         "Package",
         words,
@@ -45,10 +37,7 @@ def release(pins: Pins) -> Yaml:
     env = parts.from_matrix("name", "flags", "abi")
     writes = dict.fromkeys(("contents", "id-token", "attestations"), "write")
     jobs = {
-        "audit": job([*parts.set_up(), audit], 240, audited, env=env),
-        "package": job(
-            [*parts.set_up(), package, handed_on], 300, packaged, needs="audit", env=env
-        ),
+        "package": job([*parts.set_up(), package, handed_on], 300, packaged, env=env),
         "publish": job(publish, 20, needs="package", permissions=writes),
     }
     return parts.workflow("Release", {"push": {"tags": ["v*"]}}, jobs)

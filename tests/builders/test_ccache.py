@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from ci.programs import servers
-from tasks.engine.files import file_digest, write_script
+from tasks.engine.files import file_digest
 
 from ..conftest import STANDINS
 from ..recipes.test_acl_real import needs_debian
@@ -18,17 +17,8 @@ ARMNN = ("build.armnn", "--abi", "host", "--no-opencl", "--no-neon", "--serializ
 
 
 @pytest.fixture
-def counts(obtain, tmp_path, monkeypatch):
-    """Puts ccache on PATH. Returns its hits and misses since the last call."""
-    root = obtain(servers)
-    libraries = next(root.glob("usr/lib/*-linux-gnu"))
-    write_script(
-        tmp_path / "bin/ccache", f'LD_LIBRARY_PATH={libraries} exec {root}/usr/bin/ccache "$@"'
-    )
-    (tmp_path / "bin/clang-14").symlink_to("ccache")  # As in /usr/lib/ccache.
-    monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")
-    monkeypatch.setenv("CCACHE_DIR", str(tmp_path / "ccache"))
-    monkeypatch.delenv("CCACHE_DISABLE")
+def counts(with_ccache):
+    """Returns ccache's hits and misses since the last call."""
 
     def counts():
         text = subprocess.check_output(["ccache", "--print-stats", "--zero-stats"], text=True)

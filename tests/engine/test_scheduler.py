@@ -3,9 +3,11 @@ import json
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
+from tasks.builders.ninja import wheel
 from tasks.engine.context import Run
 from tasks.engine.errors import Failed, Missing
 from tasks.engine.explain import explain
@@ -119,6 +121,39 @@ def test_one_budget_covers_all_steps(build, run):
     run.runner.run = counting
     build(*(Step(name, None, {}, action) for name in "abc"))
     assert most == [run.jobs]
+
+
+def test_make_and_ninja_take_their_jobs_from_the_same_budget(build, run, tmp_path):
+    """Each job notes how many are running."""
+    Path("running").mkdir()
+    job = "mkdir running/NAME; sleep 0.2; ls running | wc -l >> seen; rmdir running/NAME"
+    Path("Makefile").write_text("all: a b c\na b c:\n\t" + job.replace("NAME", "$@"))
+    edges = "".join(f"build {name}: job\n" for name in "xyz")
+    Path("build.ninja").write_text(f"rule job\n  command = {job.replace('NAME', '$out')}\n{edges}")
+
+    def most_at_once(*programs):
+        def step(program):
+            command = Command((program,), str(tmp_path))
+            return Step(
+                Path(program).name, None, {"with": str(programs)}, lambda c: c.run_parallel(command)
+            )
+
+        Path("seen").write_text("")
+        assert set(statuses(build(*map(step, programs))).values()) == {"built"}
+        return max(map(int, Path("seen").read_text().split()))
+
+    ninja = f"{wheel('ninja').at}/bin/ninja"
+    assert [most_at_once("make"), most_at_once(ninja), most_at_once("make", ninja)] == [
+        run.jobs
+    ] * 3
+
+
+def test_a_commands_output_is_in_the_log_while_it_runs(context):
+    waiting = (
+        'echo "first line"; until grep -q "^first line" "$0"; do sleep 0.05; done; printf last'
+    )
+    context.run(Command(("timeout", "60", "sh", "-c", waiting, str(context.log_file))))
+    assert "\nfirst line\nlast\n" in context.log_file.read_text()
 
 
 def test_a_child_inherits_only_a_short_list(context, monkeypatch):

@@ -93,7 +93,7 @@ def test_each_pin_changes_the_key_of_exactly_what_uses_it(home):
     [
         ("recipes/armnn_install.py", {"armnn"}),
         ("recipes/acl_options.py", {"acl", "armnn"}),
-        ("builders/merge/rules.py", {"acl", "armnn", "flatbuffers"}),
+        ("compile/unity/rules.py", {"acl", "armnn", "flatbuffers"}),
         ("cli/summary.py", set()),
     ],
 )

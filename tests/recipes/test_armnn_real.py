@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tasks.builders import native
 from tasks.checks.verify import Verdict
+from tasks.compile.driver import Driver
 from tasks.engine.files import file_digest
 from tasks.recipes import armnn
 from tasks.recipes.armnn_options import SWITCHES, ArmnnOptions
@@ -21,11 +21,12 @@ from .test_acl_real import needs_debian
 @needs_debian
 @pytest.mark.slow
 def test_every_search_of_the_real_chain_succeeds_below_the_roots(build, ndk, monkeypatch):
-    linked, build_units = {}, native.build_units
+    linked, real_build = {}, Driver.build
 
-    def hollow(context, graph, units):
+    def hollow(driver, plan):
+        context, graph = driver.context, driver.graph
         if context.step.abi == "host":
-            return build_units(context, graph, units)
+            return real_build(driver, plan)
         for link in graph.links:
             (target := context.work / link.target).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(next(ndk.rglob("libdl.so")), target)
@@ -35,7 +36,8 @@ def test_every_search_of_the_real_chain_succeeds_below_the_roots(build, ndk, mon
         )
         return None
 
-    monkeypatch.setattr(native, "build_units", hollow)
+    monkeypatch.setattr(Driver, "build", hollow)
+    monkeypatch.setattr("tasks.compile.build.read_from_machine", lambda *_: [])
     monkeypatch.setattr(Verdict, "raise_if_bad", lambda _: None)
     request = Request("debian", str(ndk), ["arm64-v8a", "armeabi-v7a"], plain=True)
     outcomes = build(*armnn.plan_sample(request, ArmnnOptions(**dict.fromkeys(SWITCHES, True))))

@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from tasks.builders.graph import Graph, Link, Unit
+from tasks.builders.graph import Link
+from tasks.compile.units import Unit
 from tasks.engine.errors import Failed
 
 from .hazards import BASE, HAZARDS, ONCE
@@ -90,7 +91,7 @@ def test_harmless_files_merge(project, name):
     files = project(HARMLESS[name])
     assert files.groups() == TOGETHER
     assert files.output(files.planned()) == "1 2"
-    assert "Compiling separately" not in files.log
+    assert "Compiling plainly" not in files.log
 
 
 def test_a_merged_unit_that_fails_is_compiled_as_separate_files(project):
@@ -98,12 +99,12 @@ def test_a_merged_unit_that_fails_is_compiled_as_separate_files(project):
         {f"{n}.cpp": f"static int x = {ord(n)};\nint {n}() {{ return x; }}" for n in "ab"}
     )
     assert files.output(files.lumped()) == "97 98"
-    assert "Compiling separately: a.cpp, b.cpp" in files.log
+    assert "Compiling plainly: ./a.cpp, ./b.cpp" in files.log
 
 
 def test_a_real_error_names_its_file_and_the_log(project):
     files = project({"a.cpp": "int a() { return 1; }", "b.cpp": "int b() { return nothing; }"})
-    with pytest.raises(Failed, match=r"\nb\.cpp:1:18: error: .*'nothing'\nLog: .*\.log"):
+    with pytest.raises(Failed, match=r"\n./b\.cpp:1:18: error: .*'nothing'\nLog: .*\.log"):
         files.output(files.planned())
 
 
@@ -152,7 +153,7 @@ def test_an_archive_keeps_sources_with_different_start_up_code_apart(project):
         "table.cpp": 'extern "C" int rand();\nint n = rand();\nint look() { return n; }',
         "user.cpp": "int look();\nint user() { return look(); }",
     }
-    archive = project(files, archive=True)
+    archive = project(files, library="lib.a")
     assert archive.groups() == [{"a.cpp", "b.cpp"}, {"table.cpp", "user.cpp"}]
     assert archive.output(archive.planned()) == "1 2"
 
@@ -164,11 +165,10 @@ def test_an_archive_member_needs_no_library_that_its_sources_do_not(project):
         "locking.cpp": '#include "other/lock.h"\nint locking() { return lock(); }',
         "other/lock.h": ONCE + "int lock();",
     }
-    files = project(sources, archive=True)
+    files = project(sources, library="lib.a")
     (files.context.work / "other/lock.cpp").write_text("int lock() { return 0; }")
-    lock = replace(files.graph.compiles[-1], source="other/lock.cpp", object="lock.o")
-    library = Link("other.a", (("ar", "rcs", "other.a", "lock.o"),), ("lock.o",))
-    files.graph = Graph({}, (lock, *files.graph.compiles), (library, *files.graph.links))
+    files.sources.insert(0, replace(files.main, source="./other/lock.cpp", object="lock.o"))
+    files.links.insert(0, Link("other.a", (("ar", "rcs", "other.a", "lock.o"),), ("lock.o",)))
     assert {"a.cpp", "b.cpp"} in files.groups()
     assert files.output(files.planned()) == "1 2"
 
@@ -188,7 +188,7 @@ def test_headers_that_many_files_share_are_precompiled(project):
     units = [unit for unit in files.planned() if unit.precompiled]
     assert len(units) == 8
     assert files.output(files.planned()) == "2 2"
-    assert "Compiling separately" not in files.log
+    assert "Compiling plainly" not in files.log
 
 
 @pytest.mark.parametrize(
@@ -199,8 +199,8 @@ def test_precompiled_headers_hold_nothing_that_a_user_must_not_see(project, decl
     more = ONCE + "#include <regex>\n" + declaration
     files = project({**many_sources('#include "more.h"\n'), "more.h": more})
     headers = {unit.members[0].source: unit.precompiled for unit in files.planned()}
-    assert "more.h" in str(headers["a.cpp"])
-    assert "more.h" not in str(headers["b.cpp"])
+    assert "more.h" in str(headers["./a.cpp"])
+    assert "more.h" not in str(headers["./b.cpp"])
 
 
 STARTING = ONCE + "#include <regex>\nint enrol();\nstatic const int enrolled = enrol();"
@@ -210,8 +210,8 @@ def test_the_initialiser_of_a_system_header_reaches_no_other_file(project):
     sources = {**many_sources("#include <frame.h>\n"), "third/frame.h": STARTING}
     files = project(sources, flags=["-isystem", "third"])
     headers = {unit.members[0].source: unit.precompiled for unit in files.planned()}
-    assert "frame.h" in str(headers["a.cpp"])
-    assert "frame.h" not in str(headers["b.cpp"])
+    assert "frame.h" in str(headers["./a.cpp"])
+    assert "frame.h" not in str(headers["./b.cpp"])
 
 
 @pytest.mark.parametrize("flag", ["-I", "-isystem"])
@@ -222,7 +222,7 @@ def test_an_archive_keeps_a_source_apart_whose_header_has_an_initialiser(project
         "test.cpp": "#include <frame.h>",
         "third/frame.h": STARTING,
     }
-    files = project(sources, flags=[flag, "third"], archive=True)
+    files = project(sources, flags=[flag, "third"], library="lib.a")
     assert files.groups() == [*TOGETHER, {"test.cpp"}]
 
 
@@ -238,7 +238,7 @@ def test_a_header_is_precompiled_after_what_it_relies_on(project):
     built = project(files)
     assert built.output(built.planned()) == "1 1"
     assert "-include-pch" in built.log
-    assert "Compiling separately" not in built.log
+    assert "Compiling plainly" not in built.log
 
 
 def test_only_units_whose_input_changed_are_compiled_again(project):
@@ -251,3 +251,39 @@ def test_only_units_whose_input_changed_are_compiled_again(project):
     files.context.log_file.write_text("")
     assert files.output(units) == "3 6"
     assert files.log.count(" -c ") == 1
+
+
+def test_initialisers_keep_their_order_within_and_between_units(project):
+    text = 'extern "C" int puts(const char *);\nstatic int NAME_n = puts("NAME");\n'
+    sources = {f"{name}.cpp": text.replace("NAME", name) for name in "zyxw"}
+    sources["x.cpp"] += "#pragma pack(1)"  # It can share no unit.
+    files = project(sources | {"a.cpp": "int a() { return 1; }\nint b() { return 2; }"})
+    assert files.groups() == [{"a.cpp", "y.cpp", "z.cpp"}, {"w.cpp"}, {"x.cpp"}]
+    assert files.output(files.planned()) == "z\ny\nx\nw\n1 2"
+
+
+@pytest.mark.parametrize("attribute", ["weak", "constructor", 'section("own")', 'alias("_Z1av")'])
+def test_a_source_that_instructs_the_linker_stays_alone(project, attribute):
+    sources = {
+        "a.cpp": f"int a() {{ return 1; }}\n__attribute__(({attribute})) int other();",
+        "b.cpp": "int b() { return 2; }",
+    }
+    assert project(sources).groups() == [{"a.cpp"}, {"b.cpp"}]
+
+
+def test_a_header_that_undefines_a_flags_macro_reaches_no_other_file(project):
+    sources = {
+        "a.cpp": '#include "off.h"\nint a() { return 1; }',
+        "b.cpp": "int b() {\n#ifdef ON\nreturn 2;\n#endif\nreturn 0; }",
+        "off.h": ONCE + "#undef ON",
+    }
+    files = project(sources, flags=["-DON"])
+    assert files.output(files.planned()) == "1 2"
+
+
+def test_a_warning_that_upstream_makes_an_error_stays_one(project):
+    sources = {"a.cpp": "int a() { int unused; return 1; }", "b.cpp": "int b() { return 2; }"}
+    files = project(sources, flags=["-Werror=unused-variable"])
+    assert files.groups() == TOGETHER
+    with pytest.raises(Failed, match="unused variable"):
+        files.output(files.planned())

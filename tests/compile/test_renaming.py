@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import pytest
 
-from ci.audit import audit
 from tasks.engine.errors import Failed
 
 from .hazards import BASE, ONCE
@@ -82,8 +81,8 @@ def test_files_merge_though_their_own_names_clash(project, name):
     right = files.output(files.separate())
     assert files.groups() == TOGETHER
     assert files.output(files.planned()) == right
-    assert "Compiling separately" not in files.log
-    assert "definitions of 2 files" in audit(files.context, files.graph, files.planned())
+    assert "Compiling plainly" not in files.log
+    assert "definitions of 2 files" in files.audit(files.planned())
 
 
 @pytest.mark.parametrize("name", SPELT)
@@ -96,7 +95,7 @@ def test_a_name_whose_spelling_matters_stays(project, name):
 def test_only_a_name_that_clashes_is_changed(project):
     text = "static int NAME_n = 1, n = 2;\nint NAME() { return NAME_n + n; }"
     macros = {macro for unit in project(twice(text)).planned() for macro in unit.macros}
-    assert macros == {("a.cpp", "n", "n_merged0"), ("b.cpp", "n", "n_merged1")}
+    assert macros == {("./a.cpp", "n", "n_merged0"), ("./b.cpp", "n", "n_merged1")}
 
 
 def test_a_files_own_function_no_longer_reaches_another(project):
@@ -140,7 +139,9 @@ def test_a_name_that_the_linker_sees_stays(project, definition):
     ],
 )
 def test_the_audit_sees_a_wrong_renaming(project, text, complaint):
-    files = project({"a.cpp": text, "b.cpp": "int b() { return 2; }"})
-    wrong = replace(files.lumped()[0], macros=(("a.cpp", "f", "f_merged0"),))
+    files = project(
+        {"a.cpp": text, "b.cpp": "int b();", "main.cpp": "int main() {}"}, library="lib.a"
+    )
+    wrong = replace(files.lumped()[0], macros=(("./a.cpp", "f", "f_merged0"),))
     with pytest.raises(Failed, match=complaint):
-        audit(files.context, files.graph, [wrong])
+        files.audit([wrong, *files.lumped()[1:]])
