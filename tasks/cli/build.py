@@ -7,6 +7,7 @@ from typing import Any
 from invoke.collection import Collection
 from invoke.tasks import Task
 
+from ..engine import machine
 from ..engine.context import Run
 from ..engine.scheduler import Outcome, execute, forecast
 from ..engine.step import Step
@@ -38,7 +39,7 @@ def doubts(
     def tree_of(source: Step) -> Path | None:
         if not run.dry and any(o.status == "planned" for o in forecast(run, goals)):
             execute(run, forecast(run, [source]))  # If this fails, the build will say why.
-        return folder if (folder := run.store.result(source)).exists() else None
+        return folder if machine.exists(folder := run.store.result(source)) else None
 
     return recipe.warnings(request, own, tree_of) if recipe.warnings else ()
 
@@ -63,7 +64,8 @@ def build_task(name: str, recipe: Recipe[Options]) -> Task[Any]:
             for step, folder in views_in(request.out_folder, own_steps):
                 show_settings(report, step.label, recipe.settings(folder))
 
-    return task(name, body, (Request, RunFlags, recipe.options), doc=recipe.plan.__doc__)
+    groups, is_ours = (Request, RunFlags, recipe.options), recipe is RECIPES.get(name)
+    return task(name, body, groups, doc=recipe.plan.__doc__, replayable=is_ours)
 
 
 namespace = Collection("build", *(build_task(name, recipe) for name, recipe in RECIPES.items()))

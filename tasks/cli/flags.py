@@ -16,8 +16,9 @@ from invoke.parser.argument import Argument
 from invoke.tasks import Task
 
 from ..engine.errors import BadRequest, Failed, Interrupted, KilnError
+from ..engine.machine import recording
 from ..recipes.flags import flag
-from .replay import STARTED, SUCCEEDED
+from .replay import recorded_task
 from .summary import print_json
 
 WINDOWS = (
@@ -46,10 +47,12 @@ def task(
     groups: Sequence[type] | None = None,
     positional: Sequence[str] = (),
     doc: str | None = None,
+    replayable: bool = False,
 ) -> Task[Any]:
     """`body` gets a report to fill, then one value of each group: by default, of its own types.
 
-    The report is what --json prints, also when the task fails.
+    The report is what --json prints, also when the task fails. A `replayable` task reads
+    through engine/machine.py, prints through console.py, and acts only by running a plan.
     """
     if groups is None:
         groups = list(get_type_hints(body).values())[1:-1]
@@ -59,11 +62,13 @@ def task(
     def call(context: Context, **given: Any) -> None:
         values: dict[str, Any] = {name: field.default for name, field in flags.items()} | given
         if any(values[name] in ("--help", "-h") for name in positional):
+            recording.abandon()
             raise Exit(f"{call.__doc__}\nFor its flags, put --help before the task's name.", 0)
         if context.config.run.dry:
             values["dry_run"] = True
         arguments = (group(**{f.name: values[f.name] for f in own[group]}) for group in groups)
-        _guarded(lambda report: body(report, *arguments), values["json"])
+        with recorded_task(replayable and not values.get("dry_run")):
+            _guarded(lambda report: body(report, *arguments), values["json"])
 
     defaults = {name: None if f.default == () else f.default for name, f in flags.items()}
     parameters = [Parameter(n, Parameter.KEYWORD_ONLY, default=d) for n, d in defaults.items()]
@@ -84,7 +89,6 @@ def _guarded(work: Callable[[dict[str, Any]], object], as_json: bool) -> None:
     """Turn every expected failure into a message and its exit code."""
     report: dict[str, Any] = {}
     failure: KilnError | None = None
-    sys.audit(STARTED)
     try:
         if sys.platform == "win32":
             raise BadRequest(WINDOWS)
@@ -107,7 +111,6 @@ def _guarded(work: Callable[[dict[str, Any]], object], as_json: bool) -> None:
         os._exit(failure.exit_code)
     if failure:
         raise Exit(f"error: {failure}", failure.exit_code)
-    sys.audit(SUCCEEDED)
 
 
 def _interrupt(*_: object) -> None:

@@ -1,142 +1,97 @@
 """Answers a repeated request that had nothing to do, before most of the program is imported.
 
-Such a run is a function of its arguments, its environment and the files that it looked at. Python
-reports each file that is opened or listed, and `looked_at` reports those of which only the status
-counts. `user_path` reports names that may be links. If none has changed, the run would print
-the same again. A run that starts a process, uses the network or writes a file is never kept.
+Such a run is a function of its arguments, its environment, its code, and the answers that it got
+from engine/machine.py. If none of them has changed, it would print the same again.
 """
 
 import atexit
 import marshal
 import os
-import stat
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TextIO
 
+from ..engine import machine
 from ..engine.errors import KilnError
-from ..engine.files import LOOKED_AT, NAMED, SETTLED_NS, digest, replacing, signature
+from ..engine.files import SETTLED_NS, digest, replacing
 from ..engine.home import Home
+from ..engine.machine import CTIME, recording
+from . import console
 
-STARTED, IDLE, SUCCEEDED = (f"ndkiln.{stage}" for stage in ("started", "idle", "succeeded"))
-READS = ("open", "os.listdir", "os.scandir", LOOKED_AT)
-EFFECTS = ("subprocess.Popen", "socket.getaddrinfo", "os.rename", "os.remove", "os.symlink")
 OF_THE_SHELL = ("_", "OLDPWD", "SHLVL")
+INVOKE_SUFFIXES = ("yaml", "yml", "json", "py")
 
-Status = tuple[int, ...]
+_used: list[str] = []
+_succeeded: list[bool] = []
 
 
 def replay_or_record(argv: Sequence[str]) -> None:
     """If it can replay, the process ends here."""
+    start = time.time_ns()
+    recording.start()
     try:
-        state, request = Home.from_environment().state, digest([argv, str(Path.cwd())])
+        file = Home.from_environment().state / "idle" / digest([argv, str(Path.cwd())])[:32]
     except (KilnError, OSError):  # The task will say why.
         return
-    file = state / "idle" / request[:32]
     variables = {name: value for name, value in os.environ.items() if name not in OF_THE_SHELL}
     circumstances = digest([variables, sys.executable, __file__])
-    with suppress(OSError, EOFError, ValueError, TypeError):
-        before, statuses, places, used, printed = marshal.loads(file.read_bytes())
-        if (
-            before == circumstances
-            and all(os.path.realpath(path) == place for path, place in places.items())
-            and all(_status(path) == status for path, status in statuses.items())
-        ):
-            _finish([str(file), *used], printed)
-    atexit.register(_Recorder(f"{state}/").keep, file, circumstances)
+    with suppress(OSError, EOFError, ValueError, TypeError):  # There is no whole record.
+        before, answers, used, printed = marshal.loads(file.read_bytes())
+        if before == circumstances and machine.is_unchanged(answers):
+            _finish([file, *used], printed)
+    if "INVOKE_RUNTIME_CONFIG" in os.environ or any(w.startswith(("-f", "--config")) for w in argv):
+        recording.abandon()
+    atexit.register(_keep, file, circumstances, start)
 
 
-def _status(path: str) -> Status:
-    """Of a link, also that of what it points to. The first is the time of the latest change."""
-    try:
-        own = found = os.lstat(path)
-        if stat.S_ISLNK(own.st_mode):
-            found = os.stat(path) if os.path.exists(path) else own  # noqa: PTH110, PTH116
-    except OSError:
-        return (0,)
-    return max(own.st_ctime_ns, found.st_ctime_ns), own.st_ino, *signature(found)
-
-
-def _finish(used: Sequence[str], printed: Sequence[tuple[str, str]]) -> None:
+def _finish(used: Iterable[str | Path], printed: Iterable[tuple[bool, str]]) -> None:
     for path in used:
         with suppress(OSError):
             os.utime(path)
-    for name, text in printed:
-        getattr(sys, name).write(text)
-        getattr(sys, name).flush()
+    for is_error, text in printed:
+        console.write(text, is_error=is_error)
     os._exit(0)
 
 
-class _Recorder:
-    def __init__(self, state: str) -> None:
-        self._state, self._start = state, time.time_ns()
-        self._statuses: dict[str, Status] = {}
-        self._places: dict[str, str] = {}
-        self._used: list[str] = []
-        self._stages: list[str] = []
-        self.printed: list[tuple[str, str]] = []
-        self.is_void = False
-        for name in ("stdout", "stderr"):
-            setattr(sys, name, _Copying(self, name))
-        sys.addaudithook(self._hear)
-
-    def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if self.is_void:
-            return
-        if event in (STARTED, IDLE, SUCCEEDED):
-            self._stages.append(event)
-        elif event == NAMED:
-            self._places.setdefault(arguments[0], os.path.realpath(arguments[0]))
-        elif event == "os.utime":
-            self._used.append(os.fsdecode(arguments[0]))
-        elif event in EFFECTS:
-            self.is_void = True
-        elif event in READS and not isinstance(arguments[0], int):
-            path = os.fsdecode(arguments[0] or ".")
-            if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR):
-                if not path.startswith(self._state):  # That has the locks.
-                    self.is_void = True
-            elif path not in self._statuses and not path.startswith(("/proc/", "/sys/")):
-                self._statuses[path] = _status(path)
-
-    def keep(self, file: Path, circumstances: str) -> None:
-        if self.is_void or self._stages != [STARTED, IDLE, SUCCEEDED]:
-            return
-        self.is_void = True
-        code = (getattr(module, "__file__", None) for module in list(sys.modules.values()))
-        statuses = {path: _status(path) for path in code if path} | self._statuses
-        record = (circumstances, statuses, self._places, self._used, self.printed)
-        if all(self._start - status[0] > SETTLED_NS for status in statuses.values()):
-            with suppress(OSError), replacing(file) as draft:
-                draft.write_bytes(marshal.dumps(record))
+@contextmanager
+def recorded_task(replayable: bool) -> Iterator[None]:
+    """Surround a task. Only a run of one replayable task that succeeds is kept."""
+    if not replayable or _succeeded:
+        recording.abandon()
+    _succeeded.append(False)
+    yield
+    _succeeded[-1] = True
 
 
-class _Copying:
-    def __init__(self, recorder: _Recorder, name: str) -> None:
-        self._recorder, self._name = recorder, name
-        self._stream: TextIO = getattr(sys, name)
+def rests_on(paths: Iterable[str]) -> None:
+    """Name files that the run found in order, so that it is repeated only while they stay so."""
+    if recording.is_repeatable:
+        for path in paths:
+            machine.status(path)
 
-    def write(self, text: str) -> int:
-        if not self._recorder.is_void:
-            self._recorder.printed.append((self._name, text))
-        with self._unless_unread():
-            self._stream.write(text)
-        return len(text)
 
-    def flush(self) -> None:
-        with self._unless_unread():
-            self._stream.flush()
+def mark_used(paths: Iterable[Path]) -> None:
+    """Name what a replay of this run marks as recently used."""
+    _used.extend(map(str, paths))
 
-    @contextmanager
-    def _unless_unread(self) -> Iterator[None]:
-        """A reader such as `head` may leave. The work goes on, and the rest is printed nowhere."""
-        try:
-            yield
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._stream, name)
+def _keep(file: Path, circumstances: str, start: int) -> None:
+    if not recording.is_repeatable or _succeeded != [True]:
+        return
+    rests_on(_read_by_python())
+    # A file that changed shortly before the run, or during it, may not be as the run saw it.
+    if all(start - status[CTIME] > SETTLED_NS for status in recording.statuses.values() if status):
+        record = (circumstances, recording.answers, _used, console.transcript)
+        with suppress(OSError), replacing(file) as draft:
+            draft.write_bytes(marshal.dumps(record))
+
+
+def _read_by_python() -> Iterator[str]:
+    """The code, the folders of installed packages, and Invoke's settings."""
+    yield from filter(None, (getattr(m, "__file__", None) for m in list(sys.modules.values())))
+    yield from (folder for folder in sys.path if folder != str(Path.cwd()))
+    project = Path(__file__).parents[2]
+    for stem in ("/etc/invoke", Path.home() / ".invoke", project / "invoke"):
+        yield from (f"{stem}.{suffix}" for suffix in INVOKE_SUFFIXES)

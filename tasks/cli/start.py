@@ -3,6 +3,7 @@
 import sys
 from typing import TYPE_CHECKING
 
+from .pipes import tolerate_broken_pipes
 from .replay import replay_or_record
 
 if TYPE_CHECKING:
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
 
 
 def asked_for() -> "Collection":
+    tolerate_broken_pipes()
     replay_or_record(sys.argv[1:])
     from .program import tasks_for
 

@@ -2,12 +2,14 @@
 
 import json
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, Any
 
 import zstandard
 
 from .files import is_inside
+from .reads import Reads
 from .store import Entry
 
 FORMAT = 1
@@ -17,8 +19,9 @@ CHUNK_BYTES = 2**20
 DAMAGE = (ValueError, LookupError, TypeError, AttributeError, RecursionError, zstandard.ZstdError)
 
 
-def pack(entry: Entry, folder: Path, target: IO[bytes]) -> None:
-    record = json.dumps({"format": FORMAT, **vars(entry)}).encode()
+def pack(entry: Entry, folder: Path, target: IO[bytes], keys: Sequence[str] = ()) -> None:
+    """`keys` are all under which the entry may be asked for."""
+    record = json.dumps({"format": FORMAT, "keys": keys, **vars(entry)}).encode()
     compressor = zstandard.ZstdCompressor(level=6)
     with compressor.stream_writer(target, closefd=False) as stream:
         stream.write(len(record).to_bytes(8) + record)
@@ -28,12 +31,12 @@ def pack(entry: Entry, folder: Path, target: IO[bytes]) -> None:
                     _copy(source, stream, file["size"])
 
 
-def unpack(source: IO[bytes], key: str, folder: Path) -> list[str]:
-    """Write the files of that key's entry, and return its notes."""
+def unpack(source: IO[bytes], key: str, folder: Path) -> tuple[list[str], Reads]:
+    """Write the files of that key's entry. Return its notes, and what its build read."""
     stream = zstandard.ZstdDecompressor().stream_reader(source, closefd=False)
     record = json.loads(stream.read(min(int.from_bytes(stream.read(8)), MAX_RECORD_BYTES)))
     files: dict[str, dict[str, Any]] = record["files"]
-    if (record["format"], record["key"]) != (FORMAT, key):
+    if record["format"] != FORMAT or key not in (record["key"], *record.get("keys", ())):
         raise ValueError("it is the entry of another step")
     if not all(map(is_inside, files)) or sum(f.get("size", 0) for f in files.values()) > MAX_BYTES:
         raise ValueError("it leads outside its folder, or is past the limit of 16 GiB")
@@ -47,7 +50,8 @@ def unpack(source: IO[bytes], key: str, folder: Path) -> list[str]:
     for name, file in files.items():  # Links come last, so that nothing is written through one.
         if "link" in file:
             (folder / name).symlink_to(file["link"])
-    return [str(note) for note in record["notes"]]
+    reads = {path: str(seen) for path, seen in record.get("reads", {}).items()}
+    return [str(note) for note in record["notes"]], reads
 
 
 def _copy(source: IO[bytes], target: IO[bytes], size: int) -> None:

@@ -138,6 +138,10 @@ class Context:
         """`text` with real folders for its placeholders."""
         return self.shared.store.place(self.step, text)
 
+    def read_from_machine(self, paths: Iterable[Path]) -> None:
+        """Say that the build has read these absolute paths. Its result holds while they do."""
+        self.shared.store.reads(self.step).add_paths(paths)
+
     def log(self, text: str) -> None:
         with self._log_lock, self.log_file.open("a", encoding="utf-8", errors="replace") as file:
             file.write(without_credentials(text).rstrip("\n") + "\n")

@@ -4,7 +4,9 @@ from pathlib import Path
 
 from .files import read_record, write_json
 from .home import Home
+from .reads import differing
 from .step import Step
+from .store import Store
 
 
 def _latest(home: Home, step: Step) -> Path:
@@ -16,6 +18,9 @@ def remember(home: Home, step: Step) -> None:
 
 
 def explain(home: Home, step: Step) -> list[str]:
+    entry = Store(home).recorded(step)
+    if entry and (paths := differing(home, entry.reads)):
+        return [f"{path}, which its build read, changed" for path in paths]
     before: dict[str, str] = read_record(_latest(home, step))
     if not before:
         return ["it has not been built here before"]

@@ -2,51 +2,63 @@
 
 import hashlib
 import json
+import marshal
 import os
 import shutil
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from operator import attrgetter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from . import machine
 from .errors import BadRequest
+from .machine import CTIME, SIZE, Status, signature
 
+T = TypeVar("T")
 MAX_TEXT_BYTES = 2**20
-# File systems round their timestamps. A file this young could change again and keep its own.
+LARGE_BYTES = 2**18
 SETTLED_NS = 2_000_000_000
-signature = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
-"""Of a status. It changes whenever the file does, if the file had settled."""
-LOOKED_AT, NAMED = "ndkiln.looked_at", "ndkiln.named"
+DRAFT = ".draft-"
+EXPORT_RECORD = ".ndkiln.json"
+"""Lists what ndkiln wrote in a folder of out/."""
+LITTER = frozenset({"__pycache__", ".DS_Store"})
+"""What Python and the Finder leave in the folders that they only read."""
 
 
-def looked_at(path: str | Path) -> None:
-    """Report that a run rests on the status of a file which it does not open. See cli/replay.py."""
-    sys.audit(LOOKED_AT, path)
+def is_settled(changed_ns: int) -> bool:
+    """Whether a file's status would show another change. File systems round their timestamps."""
+    return time.time_ns() - changed_ns > SETTLED_NS
 
 
 def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
-def file_digest(path: str | Path) -> str:
-    sha256 = hashlib.sha256()  # hashlib.file_digest clears a large buffer for every small file.
+def chunks(path: str | Path, limit: int = sys.maxsize) -> Iterator[bytes]:
+    """The bytes of a file, up to the limit."""
     with open(path, "rb", buffering=0) as file:  # noqa: PTH123
-        while chunk := file.read(2**17):
-            sha256.update(chunk)
+        while limit and (chunk := file.read(min(limit, 2**17))):
+            limit -= len(chunk)
+            yield chunk
+
+
+def file_digest(path: str | Path, limit: int = sys.maxsize) -> str:
+    sha256 = hashlib.sha256()  # hashlib.file_digest clears a large buffer for every small file.
+    for chunk in chunks(path, limit):
+        sha256.update(chunk)
     return sha256.hexdigest()
 
 
 def user_path(text: str) -> Path:
     """A path as typed. As in a shell, ~ is a home folder, and an unknown ~name stays as it is."""
-    sys.audit(NAMED, path := os.path.expanduser(text))  # noqa: PTH111 - it may be a link
-    return Path(path)
+    return Path(os.path.expanduser(text))  # noqa: PTH111 - Path's raises for an unknown name
 
 
 def read_text(path: Path, what: str) -> str:
     """A small file that a user wrote."""
+    machine.status(path)
     try:
         if path.stat().st_size > MAX_TEXT_BYTES:
             raise BadRequest(f"The {what} {path} is larger than the limit of 1 MiB.")
@@ -77,7 +89,7 @@ def replacing(path: Path, locked: bool = False) -> Iterator[Path]:
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     unique = digest(path.name) if locked else os.urandom(16).hex()
-    draft = path.with_name(f".draft-{unique[:32]}")
+    draft = path.with_name(DRAFT + unique[:32])
     if locked:
         remove(draft)
     try:
@@ -106,6 +118,19 @@ def read_record(path: Path) -> Any:
         return {}
 
 
+def write_cache(path: Path, value: dict[str, Any]) -> None:
+    """Store what can be worked out again. marshal is several times faster than JSON."""
+    with replacing(path) as draft:
+        draft.write_bytes(marshal.dumps(value))
+
+
+def read_cache(path: Path) -> dict[str, Any]:
+    """What `write_cache` stored, or an empty mapping if it is absent or damaged."""
+    with suppress(OSError, EOFError, ValueError, TypeError):
+        return dict(marshal.loads(path.read_bytes()))
+    return {}
+
+
 def walk(root: str | Path, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
     """Each file, link and empty folder below `root`, with its relative name."""
     with os.scandir(root) as entries:
@@ -118,25 +143,63 @@ def walk(root: str | Path, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[
 
 
 class Digests:
-    """File digests, remembered for as long as the file's status is the same."""
+    """Digests and other facts of files, remembered for as long as their status is the same."""
 
     def __init__(self, memory: Path) -> None:
         self._memory = memory
-        self._known: dict[str, list[Any]] = read_record(memory)
+        self._known: dict[str, tuple[object, Any]] = read_cache(memory)
         self._changed = False
 
-    def of_file(self, path: str, status: os.stat_result | None = None) -> str:
-        status = status or os.stat(path)  # noqa: PTH116 - called for every header of every unit
-        known, now = self._known.get(path), [*signature(status)]
-        if known and known[0] == now:
-            return str(known[1])
-        is_settled = time.time_ns() - status.st_ctime_ns > SETTLED_NS
-        value = file_digest(path)
-        if is_settled:
-            self._known[path] = [now, value]
+    def get(self, name: str, state: object, changed_ns: int, compute: Callable[[], T]) -> T:
+        """What `compute` gives in this state of its files, which last changed at that time."""
+        known = self._known.get(name)
+        if known and known[0] == state:
+            value: T = known[1]
+            return value
+        can_keep = is_settled(changed_ns)
+        value = compute()
+        if can_keep:
+            self._known[name] = state, value
             self._changed = True
         return value
 
+    def of_file(self, path: str) -> str:
+        return self._of(path, path, signature(os.stat(path)))  # noqa: PTH116
+
+    def of_files(
+        self,
+        root: Path,
+        statuses: Mapping[str, Status],
+        passed_over: tuple[type[OSError], ...] = (),
+    ) -> dict[str, str]:
+        """The digests of files below `root`, but for those that give one of these errors."""
+        digests, unknown = {}, []
+        for name, status in statuses.items():
+            if (known := self._known.get(name)) and known[0] == status:
+                digests[name] = known[1]
+            else:
+                unknown.append(name)
+
+        def read(name: str) -> None:
+            with suppress(*passed_over):
+                digests[name] = self._of(name, os.path.join(root, name), statuses[name])  # noqa: PTH118
+
+        if unknown:
+            from concurrent.futures import ThreadPoolExecutor
+
+            # Hashing frees the interpreter, which pays for threads only with large files.
+            large = {name for name in unknown if statuses[name][SIZE] > LARGE_BYTES}
+            with ThreadPoolExecutor(2) as pool:
+                started = pool.map(read, sorted(large, key=statuses.__getitem__, reverse=True))
+                for name in (name for name in unknown if name not in large):
+                    read(name)
+                list(started)
+        return digests
+
+    def _of(self, name: str, path: str, status: Status) -> str:
+        return self.get(name, status, status[CTIME], lambda: file_digest(path, status[SIZE]))
+
     def save(self) -> None:
         if self._changed:
-            write_json(self._memory, dict(self._known))
+            self._changed = False
+            write_cache(self._memory, dict(self._known))

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import machine
 from .errors import BadRequest
 from .files import user_path
 
@@ -22,10 +23,15 @@ class Home:
     @classmethod
     def from_environment(cls) -> "Home":
         if chosen := os.environ.get("NDKILN_HOME"):
-            return cls(user_path(chosen).resolve())
+            return cls(machine.resolve(user_path(chosen)))
         from platformdirs import user_cache_path
 
-        return cls(user_cache_path("ndkiln").resolve())
+        return cls(machine.resolve(user_cache_path("ndkiln")))
+
+    @property
+    def folders(self) -> list[Path]:
+        """All that ndkiln writes here. The root may also hold files of the user."""
+        return [self.downloads, self.store, self.work, self.ccache, self.logs, self.state]
 
     @property
     def downloads(self) -> Path:

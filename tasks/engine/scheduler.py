@@ -6,6 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Literal
 
+from . import machine, memory
 from .context import Context, Run
 from .errors import Failed, KilnError, Missing
 from .step import Step, in_order
@@ -39,7 +40,8 @@ def forecast(run: Run, goals: Sequence[Step]) -> list[Outcome]:
         if step.missing:
             outcome = Outcome(step, "planned" if step.key in wanted else "skipped")
         elif step.key not in wanted:
-            outcome = Outcome(step, "cached" if run.store.result(step).exists() else "skipped")
+            is_there = machine.exists(run.store.result(step))
+            outcome = Outcome(step, "cached" if is_there else "skipped")
         elif step.at and not step.action:
             outcome = Outcome(step, "cached")
         elif entry := run.store.find(step):
@@ -48,6 +50,8 @@ def forecast(run: Run, goals: Sequence[Step]) -> list[Outcome]:
             outcome = Outcome(step, "planned")
             wanted |= {need.key for need in step.needs}
         outcomes.append(outcome)
+    if not run.dry:
+        memory.save()
     return outcomes[::-1]
 
 
@@ -56,6 +60,16 @@ def execute(run: Run, outcomes: Sequence[Outcome]) -> None:
     planned = [outcome for outcome in outcomes if outcome.status == "planned"]
     if missing := dict.fromkeys(o.step.missing for o in planned if o.step.missing):
         raise Missing("\n".join(missing))
+    if planned or run.writes:
+        machine.recording.abandon()
+    with run.store.snapshots(outcome.step for outcome in planned):
+        _obtain_all(run, planned)
+    for store in run.writes:
+        store.give_all([outcome.step for outcome in outcomes])
+    memory.save()
+
+
+def _obtain_all(run: Run, planned: Sequence[Outcome]) -> None:
     futures: dict[str, Future[bool]] = {}
 
     def attempt(outcome: Outcome) -> bool:
@@ -85,8 +99,6 @@ def execute(run: Run, outcomes: Sequence[Outcome]) -> None:
         raise
     finally:
         pool.shutdown(wait=False)
-    for store in run.writes:
-        store.give_all([outcome.step for outcome in outcomes])
 
 
 def _obtain(run: Run, outcome: Outcome) -> None:
@@ -104,7 +116,9 @@ def _obtain(run: Run, outcome: Outcome) -> None:
 
 
 def _build(context: Context) -> None:
-    step = context.step
+    step, store = context.step, context.shared.store
+    for entry in filter(None, map(store.recorded, step.needs)):
+        store.reads(step).add(entry.reads)
     if step.action:
         step.action(context)
     else:
@@ -115,6 +129,5 @@ def _build(context: Context) -> None:
     if step.check:
         context.progress("checking")
         context.notes += step.check(context.out)
-    for tree in step.editables:
-        if tree.editable and not tree.editable.unchanged():
-            raise Failed(f"{tree.at} changed during the build. Run the task again.")
+    for path in store.reads(step).finish():
+        context.notes.append(f"{path} changed during the build, so the next run builds again.")

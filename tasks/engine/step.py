@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from .files import digest
+from .named_paths import named_paths
+from .tree import Tree, content_at
 
 if TYPE_CHECKING:
     from .context import Context
@@ -43,29 +45,12 @@ class Command:
         return " ".join([*settings, shlex.join(self.argv)])
 
 
-class Editable(Protocol):
-    """A folder that the user may change at any time."""
-
-    @property
-    def files(self) -> Mapping[str, object]:
-        """By name, each file's content as it was when first asked for."""
-
-    @property
-    def digest(self) -> str:
-        """That of `files`."""
-
-    def unchanged(self) -> bool: ...
-
-    def remember(self) -> None:
-        """Spare the next run the reading of what this one has read."""
-
-
 @dataclass(frozen=True, eq=False)
 class Step:
     name: str
     abi: str | None
     inputs: Mapping[str, str]
-    """All that the result depends on, apart from commands and needs. No absolute paths."""
+    """All that the result depends on, apart from the other fields. No absolute paths."""
     action: "Callable[[Context], None] | None" = None
     """Fills `context.out`. Without one, the commands are run in order."""
     needs: tuple["Step", ...] = ()
@@ -76,7 +61,12 @@ class Step:
     """Judges the result before it is stored: raises, or returns notes for the summary."""
     at: Path | None = None
     """A result outside the store. It is the user's, or else `action` runs each time to keep it."""
-    editable: Editable | None = None
+    editable: Tree | None = None
+    """The content of `at`, if that is a user's source. Builds read a snapshot of it."""
+    installed: Mapping[str, Tree] = field(default_factory=dict)
+    """By a name for --explain: what it provides of this machine, such as a compiler's files."""
+    as_installed: "Callable[[Path], Step] | None" = None
+    """For a download: the step that would stand for an installed copy of its result."""
     shareable: bool = True
     """Whether its licence lets the result enter a cache that others read."""
     missing: str = ""
@@ -109,10 +99,19 @@ class Step:
         return placeholder(self.stem)
 
     @cached_property
+    def watched(self) -> dict[str, Tree]:
+        """The files that the key covers by content, and that builds read where they are."""
+        arguments = (word for command in self.commands for word in command.argv)
+        named = named_paths(arguments) if self.outputs else []
+        return {**self.installed, **{str(path): content_at(path) for path in named}}
+
+    @cached_property
     def _own(self) -> dict[str, str]:
         shown = (command.map(lambda s: PLACEHOLDER.sub(r"<\1>", s)) for command in self.commands)
         commands = {f"command {n}": f"cd {c.cwd} && {c}" for n, c in enumerate(shown, 1)}
-        return {**self.inputs, **commands}
+        outputs = {"outputs": shlex.join(self.outputs)} if self.outputs else {}
+        contents = {name: tree.digest for name, tree in self.watched.items()}
+        return {**self.inputs, **commands, **outputs, **contents}
 
     @cached_property
     def facts(self) -> dict[str, str]:
@@ -135,7 +134,7 @@ class Step:
         return [step for step in in_order([self]) if step.editable]
 
     @property
-    def trees(self) -> list[Editable]:
+    def trees(self) -> list[Tree]:
         """The user's folders that it rests on."""
         return [step.editable for step in self.editables if step.editable]
 

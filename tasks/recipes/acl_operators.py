@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any
 
+from ..engine import machine
 from ..engine.errors import BadRequest, unknown
 from ..engine.files import read_text, user_path
 from .flags import split_commas
@@ -82,7 +83,7 @@ def operators_to_build(asked: Sequence[str], settings: Mapping[str, str], tree: 
 
     ACL's own table of dependencies has gaps, which end a long build in undefined symbols.
     """
-    if not (tree / "SConstruct").is_file():
+    if not machine.is_file(tree / "SConstruct"):
         raise BadRequest(f"{tree} is not Compute Library's source: it has no SConstruct.")
     if not asked:
         return []
@@ -90,7 +91,7 @@ def operators_to_build(asked: Sequence[str], settings: Mapping[str, str], tree: 
     files: dict[str, list[str]] = defaultdict(list)
     needs: dict[str, set[str]] = defaultdict(set)
     try:
-        table = json.loads((tree / "filelist.json").read_bytes())
+        table = json.loads(machine.read_bytes(tree / "filelist.json"))
         # Each backend's context implements the operators of the C API.
         needs[""] = {
             PurePath(f).stem.removeprefix("Acl")
@@ -136,9 +137,9 @@ def _sources_used(tree: Path, source: str) -> Iterator[str]:
     """
     header = source.removesuffix(".cpp") + ".h"
     queue = [source, header, header.replace("src/", "arm_compute/", 1)]
-    for name in (name for name in queue if (tree / name).is_file()):
+    for name in queue:
         folder = PurePath(name).parent
-        for spelt in re.findall(r'#include "(.*)"', (tree / name).read_text(errors="replace")):
+        for spelt in re.findall(r'#include "(.*)"', machine.read_text(tree / name)):
             for path in map(str, (PurePath(spelt), folder / spelt, folder.parent / spelt)):
                 yield re.sub(r"\.h(?:pp)?$", ".cpp", path.replace("arm_compute/", "src/", 1))
                 if path.endswith(".hpp") and ".." not in path and path not in queue:

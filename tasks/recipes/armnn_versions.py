@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from ..engine import machine
 from ..engine.step import Step
 from ..sources.pins_file import shipped_pins
 from .armnn_options import ArmnnOptions
@@ -43,7 +44,7 @@ def mismatches(
 
 
 def _stated(script: Path, variable: str) -> str | None:
-    text = script.read_text(errors="replace") if script.is_file() else ""
+    text = machine.read_text(script)
     found = re.search(rf"""^{variable}=["']*([\w./-]+)""", text, re.MULTILINE)
     return found[1] if found else None
 

@@ -27,6 +27,7 @@ def project_with(context: Context, source: Step, natives: Sequence[Step]) -> Pat
     return project
 
 
+# Not planning: it checks a built jar.
 def check_natives(jar: Path, natives: Path) -> None:
     with zipfile.ZipFile(jar) as archive:
         packed = {n for n in archive.namelist() if n.startswith("lib/") and not n.endswith("/")}

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..engine import machine
 from ..engine.errors import Failed
 from ..toolchains.abis import Abi
 from .request import Request
@@ -52,7 +53,7 @@ class Loader:
         }
         versions = {}
         for file, pattern in patterns.items():
-            found = re.search(pattern, file.read_text(errors="replace")) if file.is_file() else None
+            found = re.search(pattern, machine.read_text(file))
             if not found:
                 raise Failed(f"This is not {self.project}'s source: {file} names no version.")
             versions[file] = found[1]

@@ -5,29 +5,15 @@ from functools import cache, partial
 from pathlib import Path
 
 from ..builders.native import NativeBuild
-from ..engine.files import digest, file_digest
+from ..engine.code import code_digest
 from ..engine.step import Command, Step
 from ..toolchains.abis import Abi
 
-PACKAGE = Path(__file__).parent.parent
-SHARED_LOGIC = (
-    "builders/**/*.py",
-    "checks/*.py",
-    "toolchains/*.py",
-    "recipes/native*.py",
-)
-
 
 @cache
-def logic(recipe: str) -> str:
-    """A digest of the code that decides a result: the recipe's files, and what they build with."""
-    own = Path(recipe).parent.glob(f"{Path(recipe).stem.partition('_')[0]}*.py")
-    return digest(sorted([*map(file_digest, own), *_shared_logic()]))
-
-
-@cache
-def _shared_logic() -> list[str]:
-    return [file_digest(path) for pattern in SHARED_LOGIC for path in PACKAGE.glob(pattern)]
+def logic(recipe_file: str) -> str:
+    """A digest of the code that decides a result: the recipe, and all that it imports."""
+    return code_digest(Path(recipe_file).absolute())
 
 
 def checked(path: Path, abi: Abi, api: int | None, machine_only: bool = False) -> list[str]:

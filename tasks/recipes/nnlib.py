@@ -1,11 +1,10 @@
 """Hexagon NN for MACE: the skel, which runs on the DSP, and its controller."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ..engine.errors import BadRequest, Missing
+from ..engine.errors import BadRequest
 from ..engine.step import Step
 from ..toolchains.abis import ABIS, DSPS
 from ..toolchains.hexagon import TOOLS_83, Sdk
@@ -90,6 +89,4 @@ def _sdk(request: Request, options: SdkOptions, more: Sequence[str]) -> Sdk:
             raise BadRequest(
                 f"{what} is at {path}, and nnlib's makefiles cannot take {found[0]!r}."
             )
-    if not sdk.missing and not os.access(sdk.root / QAIC, os.W_OK):
-        raise Missing(f"nnlib builds libraries inside the SDK, but {sdk.root} is read-only.")
     return sdk

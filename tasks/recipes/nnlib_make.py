@@ -1,19 +1,22 @@
 """nnlib's `make tree`."""
 
-from collections.abc import Mapping, Sequence
+import shutil
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 from ..builders.copies import copy_of, make_copy
 from ..builders.install import copy, install_licences
 from ..engine.context import Context
 from ..engine.files import remove
-from ..engine.step import Command, Step
+from ..engine.step import WORK, Command, Step
 from ..toolchains.abis import Abi
-from ..toolchains.hexagon import Sdk
+from ..toolchains.hexagon import SETUP, Sdk
 from ..toolchains.needs import MAKE, require
 from .native import checked, logic
 
+PRIVATE_SDK = f"{WORK}/sdk"
 OPS = "include/ops.def"
 # What `make tree` builds inside the SDK first, in its order.
 QAIC = "tools/qaic"
@@ -27,7 +30,7 @@ SDK_LIBRARIES = (
 
 @dataclass(frozen=True)
 class Make:
-    """`make tree` in two parts, so that only the first, which writes to the SDK, needs its lock."""
+    """`make tree`. It builds libraries inside the SDK first, so it gets a private view of that."""
 
     sdk: Sdk
     source: Step
@@ -37,7 +40,7 @@ class Make:
 
     @property
     def commands(self) -> list[Command]:
-        root, env = self.sdk.step.folder, {"HEXAGON_TOOLS_ROOT": self.sdk.place(self.sdk.tools)}
+        root, env = PRIVATE_SDK, {"HEXAGON_TOOLS_ROOT": self.sdk.place(self.sdk.tools)}
         argv = ("make", "VERBOSE=1", *(f"{name}={value}" for name, value in self.variables.items()))
         return [
             # It reads the version in /etc/os-release as Ubuntu's, and gives up on Debian.
@@ -61,18 +64,38 @@ class Make:
 
     def _build(self, context: Context) -> None:
         require(context.step.label, [MAKE])
-        tree, setup = make_copy(context, self.source), self.sdk.environment(context)
-        # V65=1 and a plain build share this folder, and a user's tree may come with one.
-        remove(objects := tree / self.variables["V"])
+        tree, private = make_copy(context, self.source), Path(context.place(PRIVATE_SDK))
+        remove(private)
+        _make_view(self.sdk.root, private, copied=[SETUP, QAIC, *SDK_LIBRARIES])
+        # The makefiles track no flags, so they would keep what any earlier build left here.
+        for project in (tree, *(private / library for library in SDK_LIBRARIES)):
+            remove(project / self.variables["V"])
+        setup = replace(self.sdk, root=private).environment(context)
         *inside, own = (replace(c, env={**setup, **c.env}) for c in self.commands)
-        with context.shared.lock(self.sdk.lock):
-            context.progress("building the SDK's libraries")
-            for command in inside:
-                context.run(command)
+        context.progress("building the SDK's libraries")
+        for command in inside:
+            context.run(command)
         context.progress("compiling")
         context.run_make(own, self.sharers)
-        for file in (objects / "ship").glob("*"):
+        for file in (tree / self.variables["V"] / "ship").glob("*"):
             folder = {".so": "lib", ".a": "lib", "": "bin"}.get(file.suffix, "include")
             copy(file, context.out / folder / file.name, 0o644 if folder == "include" else 0o755)
         copy(tree / "interface/ops.def", context.out / OPS)
         install_licences(context, tree, "nnlib")
+
+
+# Not planning: it fills the build folder.
+def _make_view(source: Path, view: Path, copied: Collection[str]) -> None:
+    """Fill `view` with writable copies of the relative names in `copied`, and links to the rest."""
+    view.mkdir()
+    for path in source.iterdir():
+        start, target = f"{path.name}/", view / path.name
+        if below := [name.removeprefix(start) for name in copied if name.startswith(start)]:
+            _make_view(path, target, copied=below)
+        elif path.name not in copied or not path.exists():
+            target.symlink_to(path)
+        elif path.is_dir():
+            _make_view(path, target, copied=[inside.name for inside in path.iterdir()])
+        else:
+            shutil.copy2(path, target)
+            target.chmod(path.stat().st_mode | 0o200)

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ..engine import machine
 from ..engine.errors import BadRequest, unknown
 from ..engine.files import user_path
 from ..engine.home import Home
@@ -13,7 +14,7 @@ from ..engine.step import Step
 from ..sources.pins import Pin, Pins
 from ..sources.pins_file import load_pins
 from ..sources.steps import pinned_source, user_source
-from ..toolchains.abis import ABIS, DSPS, Abi, select_abis
+from ..toolchains.abis import Abi, select_abis
 from ..toolchains.linux import linux_toolchain
 from ..toolchains.ndk import Ndk, ndk_at, pinned_ndk
 from ..toolchains.toolchain import Toolchain
@@ -70,9 +71,9 @@ class Pinned:
             if self.ndk.lower() in (release, *(pin.revision or release for pin in hosts.values())):
                 return pinned_ndk(self.pins.pin("ndk", release))
         folder = user_path(self.ndk)
-        if "/" not in self.ndk and not (self.ndk and folder.is_dir()):
+        if "/" not in self.ndk and not (self.ndk and machine.is_dir(folder)):
             raise unknown("NDK release or folder", self.ndk, releases)
-        return ndk_at(folder.resolve())
+        return ndk_at(machine.resolve(folder))
 
 
 @dataclass(frozen=True)
@@ -100,8 +101,8 @@ class Request(Pinned):
 
     @cached_property
     def out_folder(self) -> Path:
-        folder = user_path(self.out).resolve()
-        if not next(path for path in (folder, *folder.parents) if path.exists()).is_dir():
+        folder = machine.resolve(user_path(self.out))
+        if not machine.is_dir(next(filter(machine.exists, (folder, *folder.parents)))):
             raise BadRequest(f"--out {self.out} is not a folder.")
         return folder
 
@@ -114,12 +115,10 @@ class Request(Pinned):
         for name, text in key_values(self.source, "--source", "NAME=DIR").items():
             if name not in (names := self.pins.sources.keys() - {"ndk"}):
                 raise unknown("source", name, names)
-            folder = user_path(text).resolve()
-            if not text or not folder.is_dir():
+            folder = machine.resolve(user_path(text))
+            if not text or not machine.is_dir(folder):
                 raise BadRequest(f"--source {name}={text}: there is no such folder.")
-            abis = (*ABIS.values(), *DSPS.values())
-            results = [self.out_folder, *(self.out_folder / abi.name for abi in abis)]
-            trees[name] = user_source(name, folder, self.home, results)
+            trees[name] = user_source(name, folder, self.home, [self.out_folder])
         return trees
 
     def step(self, name: str) -> Step:

@@ -89,7 +89,8 @@ def _step(request: Request, sdk: Sdk, arch: int, gtest: bool, sharers: int) -> S
     return Step(
         "tvm-hexagon-api",
         DSPS[arch].name,
-        {"recipe": logic(__file__)},
+        # The simulator's library finds those of the SDK by their absolute path.
+        {"recipe": logic(__file__), "SDK folder": str(sdk.root), "tools folder": str(sdk.tools)},
         partial(build, source, android, host, sharers),
         (sdk.step, android.step, host.step, cmake, source),
         commands,

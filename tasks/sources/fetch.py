@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -75,7 +75,7 @@ def is_whole(context: Context, pin: Pin, path: Path) -> bool:
     return True
 
 
-def fetch_tree(context: Context, pin: Pin) -> None:
+def fetch_tree(context: Context, pin: Pin, patches: Mapping[Path, bytes]) -> None:
     """Put the pin's files, patched, into the step's result."""
     fetched = obtain(context, pin)
     if pin.git:
@@ -90,8 +90,9 @@ def fetch_tree(context: Context, pin: Pin) -> None:
     if pin.wheel:
         wheel.surface_licences(context.out)
     for patch in pin.patches:
+        (copy := context.work / "patch").write_bytes(patches[patch])
         try:
-            git.git(context, context.out, "apply", "--ignore-whitespace", "--", str(patch))
+            git.git(context, context.out, "apply", "--ignore-whitespace", "--", str(copy))
         except CommandFailed as error:
             raise Failed(f"The patch {patch} does not apply to {pin}: {error}") from error
 

@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from ..engine import machine
 from ..engine.context import Context
 from ..engine.errors import Failed, Missing
-from ..engine.files import looked_at, user_path
+from ..engine.files import user_path
 from ..engine.process import environment
 from ..engine.step import Command, Step
+from ..engine.tree import Tree
 
 SETUP = "setup_sdk_env.source"
 TOOLS_83 = (3, 4, 2)
@@ -46,8 +48,17 @@ class Sdk:
     def step(self) -> Step:
         inputs = {"version": self.name, "tools": self.tools.name if self.tools else ""}
         inputs |= {"assumed": "yes"} if self.missing else {}
+        installed = {} if self.missing else {"content": Tree(self.root)}
+        if self.tools and not self.tools.is_relative_to(self.root):
+            installed["content of the tools"] = Tree(self.tools)
         return Step(
-            "hexagon-sdk", None, inputs, at=self.root, shareable=False, missing=self.missing
+            "hexagon-sdk",
+            None,
+            inputs,
+            at=self.root,
+            installed=installed,
+            shareable=False,
+            missing=self.missing,
         )
 
     def place(self, path: Path | None) -> str:
@@ -55,7 +66,8 @@ class Sdk:
         return f"{self.step.folder}/{os.path.relpath(path or self.root, self.root)}"
 
     def newest(self, pattern: str) -> Path | None:
-        return max(self.root.glob(pattern), key=lambda path: numbers(str(path)), default=None)
+        found = machine.glob(self.root, pattern)
+        return max(found, key=lambda path: numbers(str(path)), default=None)
 
     @property
     def lock(self) -> str:
@@ -88,7 +100,7 @@ class Wanted:
     """Glob patterns of what the SDK must have."""
 
     def fault(self, sdk: Sdk) -> str | None:
-        absent = [part for part in (SETUP, *self.parts(sdk)) if not any(sdk.root.glob(part))]
+        absent = [part for part in (SETUP, *self.parts(sdk)) if not machine.glob(sdk.root, part)]
         if absent := absent + ([] if sdk.tools else [f"{TOOLS}/*/{COMPILER}"]):
             return f"{sdk.root} is incomplete: it lacks {', '.join(absent)}."
         return None
@@ -107,7 +119,7 @@ class Wanted:
 def find_sdk(chosen: str | None, wanted: Wanted) -> Sdk:
     """The chosen one, else HEXAGON_SDK_ROOT's if its version fits, else the best installed."""
     named = chosen if chosen is not None else os.environ.get("HEXAGON_SDK_ROOT") or None
-    first = read_sdk(user_path(named).resolve()) if named else None
+    first = read_sdk(machine.resolve(user_path(named))) if named else None
     if named is not None and not first:
         raise Missing(
             wanted.refusal([f"{named!r} is not a Hexagon SDK: it has no incs/version.h."])
@@ -133,8 +145,7 @@ def find_sdk(chosen: str | None, wanted: Wanted) -> Sdk:
 
 def _installed(beside: Iterable[Path]) -> Iterator[Sdk]:
     for parent in (*beside, *(user_path(folder) / "Hexagon_SDK" for folder in USUAL_FOLDERS)):
-        looked_at(parent)
-        yield from filter(None, (read_sdk(folder.resolve()) for folder in sorted(parent.glob("*"))))
+        yield from filter(None, map(read_sdk, map(machine.resolve, machine.glob(parent, "*"))))
 
 
 def read_sdk(root: Path) -> Sdk | None:
@@ -143,7 +154,7 @@ def read_sdk(root: Path) -> Sdk | None:
     # SDK 3 takes one series of tools, and its installer may put them beside the SDK.
     series = "*" if version >= (4,) else "8.2*" if version < TOOLS_83 else "8.3*"
     for folder in (root / TOOLS, root.parent.parent / "HEXAGON_Tools"):
-        if compilers := list(folder.glob(f"{series}/{COMPILER}")):
+        if compilers := machine.glob(folder, f"{series}/{COMPILER}"):
             return Sdk(
                 root, version, max(compilers, key=lambda path: numbers(str(path))).parents[2]
             )
@@ -153,10 +164,10 @@ def read_sdk(root: Path) -> Sdk | None:
 def _version(root: Path) -> Version:
     with suppress(OSError, LookupError, TypeError, ValueError):
         return numbers(
-            json.loads((root / "hexagon_sdk.json").read_bytes())["root"]["id"]["version"]
+            json.loads(machine.read_bytes(root / "hexagon_sdk.json"))["root"]["id"]["version"]
         )
     with suppress(OSError):
-        header = (root / "incs/version.h").read_text(errors="replace")
+        header = machine.read_text(root / "incs/version.h")
         parts = re.findall(r"^#define\s+VERSION_(?:MAJOR|MINOR|MAINT|BUILD)\s+(\d+)", header, re.M)
         return tuple(map(int, parts))
     return ()

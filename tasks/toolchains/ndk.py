@@ -6,17 +6,19 @@ import platform
 import re
 import shlex
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from ..engine import machine
 from ..engine.context import Context
 from ..engine.errors import BadRequest, Missing
-from ..engine.files import file_digest, write_script
+from ..engine.files import write_script
 from ..engine.step import WORK, Step
+from ..engine.tree import Tree
 from ..sources.pins import Pin
-from ..sources.steps import pin_inputs
+from ..sources.steps import pin_inputs, read_patches
 from . import r16
 from .abis import Abi
 from .toolchain import ANDROID_PAGES, TOOLS, Toolchain
@@ -27,6 +29,8 @@ DRIVERS = ("clang", "clang++")
 RUNTIME = "libc++_shared.so"
 OLDEST = 22  # The first whose clang can keep the build folder's path out of what it writes.
 LOWEST_64_BIT_API = 21
+# The SDK manager adds this to what it unpacks.
+NOT_READ = ("package.xml",)
 LICENCE = (
     "The Android NDK is under the Android SDK License Agreement, "
     "https://developer.android.com/studio/terms\n"
@@ -94,10 +98,12 @@ class Ndk:
 
 
 def pinned_ndk(pin: Pin) -> Ndk:
-    """An installed copy has the download's key, so that machines agree."""
-    at = None if pin.patches else find_installed(pin.revision)
-    download = None if at else partial(_download, pin)
-    step = Step("ndk", None, pin_inputs(pin), download, at=at, shareable=False)
+    if not pin.patches and (folder := find_installed(pin.revision)):
+        step = _installed_step(folder)
+    else:
+        patches = read_patches(pin)
+        inputs, download = pin_inputs(pin, patches), partial(_download, pin, patches)
+        step = Step("ndk", None, inputs, download, as_installed=_installed_step, shareable=False)
     number = re.match(r"r?(\d+)", pin.revision or pin.version)
     return Ndk(pin.version, step, int(number[1]) if number else None, pin.api, pin)
 
@@ -106,25 +112,24 @@ def ndk_at(folder: Path) -> Ndk:
     revision = read_revision(folder)
     if not revision:
         raise Missing(f"{folder} is not an NDK: it has no source.properties with a Pkg.Revision.")
-    inputs = {"revision": revision}
-    if (clang := folder / LLVM / "bin/clang").is_file():
-        inputs["clang"] = file_digest(clang)
-    step = Step("ndk", None, inputs, at=folder, shareable=False)
-    return Ndk(revision, step, int(revision.split(".")[0]), _api_range(folder))
+    return Ndk(revision, _installed_step(folder), int(revision.split(".")[0]), _api_range(folder))
+
+
+def _installed_step(folder: Path) -> Step:
+    installed = {"content": Tree(folder, ignored=NOT_READ)}
+    inputs = {"revision": str(read_revision(folder))}
+    return Step("ndk", None, inputs, at=folder, installed=installed, shareable=False)
 
 
 def read_revision(folder: Path) -> str | None:
-    try:
-        text = (folder / "source.properties").read_text(errors="replace")
-    except OSError:
-        return None
+    text = machine.read_text(folder / "source.properties")
     found = re.search(r"^Pkg\.Revision\s*=\s*(\d+\.\S+)", text, re.MULTILINE)
     return found[1] if found else None
 
 
 def find_installed(revision: str) -> Path | None:
     copies = (folder for folder in _usual_places(revision) if read_revision(folder) == revision)
-    return next((folder.resolve() for folder in copies if (folder / LLVM).is_dir()), None)
+    return next((machine.resolve(f) for f in copies if machine.is_dir(f / LLVM)), None)
 
 
 def sdk_folders() -> list[Path]:
@@ -144,11 +149,11 @@ def _usual_places(revision: str) -> Iterator[Path]:
         yield sdk / "ndk-bundle"
 
 
-def _download(pin: Pin, context: Context) -> None:
+def _download(pin: Pin, patches: Mapping[Path, bytes], context: Context) -> None:
     from ..sources.fetch import fetch_tree
 
     context.shared.reporter.say(LICENCE)
-    fetch_tree(context, pin)
+    fetch_tree(context, pin, patches)
     found = read_revision(context.out)
     if not found or found != (pin.revision or found):
         raise BadRequest(
@@ -159,10 +164,10 @@ def _download(pin: Pin, context: Context) -> None:
 
 def _api_range(root: Path) -> tuple[int, ...]:
     file = root / "meta/platforms.json"
-    if not file.is_file():
+    if not machine.is_file(file):
         return ()
     try:
-        levels = json.loads(file.read_bytes())
+        levels = json.loads(machine.read_bytes(file))
         return int(levels["min"]), int(levels["max"])
     except (KeyError, TypeError, ValueError) as error:
         raise Missing(f"The NDK's {file} is damaged. Install the NDK again.") from error

@@ -1,14 +1,13 @@
 """The programs and libraries that tasks take from the machine, and how to get each."""
 
 import os
-import shutil
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..engine import machine
 from ..engine.errors import Missing
-from ..engine.files import looked_at
 
 # Clang 14 is the compiler of NDK r25. Distributions may install a release by its number alone.
 LLVM_SUFFIXES = ("-14", "", *(f"-{release}" for release in range(30, 14, -1)))
@@ -28,15 +27,12 @@ class Need:
 
     def find(self) -> Path | None:
         if self.pattern:
-            return max(Path("/usr").glob(self.pattern), default=None)
-        folders = [*os.get_exec_path(), *map(str, self.folders)]
-        for folder in folders:
-            looked_at(folder)
-        found = (shutil.which(program, path=f) for program in self.programs for f in folders)
-        for path in map(Path, filter(None, found)):
-            looked_at(path)
+            return max(machine.glob(Path("/usr"), self.pattern), default=None)
+        folders = [*filter(machine.status, [*map(Path, os.get_exec_path()), *self.folders])]
+        paths = (folder / program for program in self.programs for folder in folders)
+        for path in filter(machine.is_program, paths):
             # ccache has a folder of links to itself, which are named like compilers.
-            if path.name == "ccache" or path.resolve().name != "ccache":
+            if path.name == "ccache" or machine.resolve(path).name != "ccache":
                 return path
         return None
 

@@ -61,6 +61,8 @@ def test_each_kind_of_change_is_seen(upstream, home, monkeypatch, tmp_path):
         lambda: append("code/tasks/cli/summary.py"),
         lambda: (entry / "files/lib/libarm_compute.so").touch(),
         lambda: Path("bin/new-program").touch(),
+        lambda: (entry / "files/lib/added").touch(),
+        lambda: (Path.home().mkdir(), (Path.home() / ".invoke.json").write_text("{}")),
         lambda: (Path("out").unlink(), Path("out").symlink_to("second")),
         lambda: monkeypatch.setenv("ANDROID_NDK_HOME", "other"),
     ]

@@ -4,10 +4,9 @@ import time
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tasks.engine import files
+from tasks.engine import files, memory
 from tasks.engine.jobs import default_jobs
 from tasks.engine.step import Command, Step
-from tasks.sources import user_tree
 from tasks.sources.user_tree import UserTree
 
 arguments = st.lists(st.text("ab '\"\\", max_size=3), max_size=3).map(tuple)
@@ -21,12 +20,11 @@ def test_keys_differ_exactly_when_commands_do(one, other):
 
 def test_a_tree_is_judged_by_content_alone(tmp_path, monkeypatch, home):
     monkeypatch.setattr(files, "SETTLED_NS", 0)
-    monkeypatch.setattr(user_tree, "SETTLED_NS", 0)
 
     def judged():
         time.sleep(0.02)  # For the clock of the file system.
-        found = (seen := UserTree(tree, home, ())).digest
-        seen.remember()
+        found = UserTree(tree, home, ()).digest
+        memory.save()
         return found
 
     tree = tmp_path / "tree"

@@ -94,6 +94,8 @@ def test_each_pin_changes_the_key_of_exactly_what_uses_it(home):
         ("recipes/armnn_install.py", {"armnn"}),
         ("recipes/acl_options.py", {"acl", "armnn"}),
         ("builders/merge/rules.py", {"acl", "armnn", "flatbuffers"}),
+        ("builders/scons_export.py", {"acl", "armnn"}),
+        ("builders/maven.py", set()),
         ("cli/summary.py", set()),
     ],
 )

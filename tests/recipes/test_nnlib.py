@@ -45,7 +45,7 @@ def test_every_row_of_the_guide_builds_and_equal_rows_share_a_build(standins, sd
         assert (b"tuned-code" in file.read_bytes()) == variables.endswith("=1")
 
 
-def test_variants_compile_at_once_but_take_turns_in_the_sdk(standins, invoke, sdk3):
+def test_variants_compile_at_once(standins, invoke, sdk3):
     (sdk3 / "meeting").mkdir()
     call = standins("build.hexagon-skel", "--soc", "all", "--jobs", "3")
     assert [s["abi"] for s in call.json["steps"] if s["abi"]] == [

@@ -151,7 +151,9 @@ def test_patches_are_applied_keyed_and_must_fit(build, run, tmp_path):
     patch = tmp_path / "fix.patch"
     pin = Pin("x", "1", url=archive.as_uri(), sha256=file_digest(archive), patches=(patch,))
     patch.write_text("--- a/file\n+++ b/file\n@@ -1 +1 @@\n-one\n+two\n")
-    build(step := pinned_source(pin))
+    step = pinned_source(pin)
+    patch.write_text(patch.read_text().replace("two", "later"))  # The key has the earlier text.
+    build(step)
     assert (run.store.result(step) / "file").read_text() == "two\n"
     patch.write_text(patch.read_text().replace("one", "other"))
     assert "fix.patch does not apply to x 1" in str(build(pinned_source(pin))["x-source"].error)

@@ -28,7 +28,8 @@ def test_each_project_gets_the_sdk_that_suits_it(sdk3, sdk4, ndk, monkeypatch, t
     monkeypatch.setenv("HEXAGON_SDK_ROOT", str(other))
     assert for_tvm().needs[0].inputs == {"version": "6.2.0.1", "tools": "8.8.06"}
     assert for_nnlib().needs[0].at == other
-    assert for_nnlib().key == for_nnlib(sdk3).key
+    copy = shutil.copytree(sdk3, tmp_path / "copy", symlinks=True)
+    assert for_nnlib(copy).key == for_nnlib(sdk3).key
 
 
 def test_nothing_of_an_sdk_may_be_shared(sdk3, sdk4):

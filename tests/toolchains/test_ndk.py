@@ -10,14 +10,15 @@ from tasks.toolchains.ndk import LLVM, ndk_at
 from ..standins.ndk import REVISION
 
 
-def test_an_installed_copy_of_the_release_is_used_under_the_same_key(ndk, tmp_path, monkeypatch):
+def test_an_installed_copy_is_used_and_keyed_by_content(ndk, tmp_path, monkeypatch):
     download = Pinned().chosen_ndk.step
     assert download.at is None
     (tmp_path / "sdk/ndk").mkdir(parents=True)
     (tmp_path / "sdk/ndk" / REVISION).symlink_to(ndk)
     monkeypatch.setenv("ANDROID_HOME", str(tmp_path / "sdk"))
     installed = Pinned().chosen_ndk.step
-    assert (installed.at, installed.key) == (ndk, download.key)
+    assert (installed.at, installed.key) == (ndk, ndk_at(ndk).step.key)
+    assert installed.key != download.key
     assert not installed.shareable and not download.shareable
 
 
