@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from io import BufferedRandom
 from tempfile import TemporaryFile
 from typing import IO, TypeVar
@@ -18,6 +19,7 @@ from . import bundle
 from .context import Run
 from .errors import without_credentials
 from .jobs import in_background
+from .reads import differing
 from .remote import Folder, Remote
 from .step import Step
 
@@ -47,15 +49,17 @@ class SharedStore:
         if self._given_up or step.key in self._asked:
             return False
         self._asked.add(step.key)
+        return any(self._take(step, key) for key in self._run.store.keys(step))
+
+    def _take(self, step: Step, key: str) -> bool:
         with self._tolerating(step), self._scratch() as file:
-            if not (record := self._record(step)):
+            if not (record := self._record(key)):
                 return False
             sha256, size = record
             self._within(size, lambda: self._remote.get(f"cas/{sha256}", file, size))
             if _digest(file) != sha256:
                 raise ValueError("its content does not have the recorded digest")
-            self._store(step, file)
-            return True
+            return self._store(step, key, file)
         return False
 
     def give_all(self, steps: Sequence[Step]) -> None:
@@ -65,26 +69,28 @@ class SharedStore:
     def _give(self, step: Step) -> None:
         if self._given_up or not step.is_shared or not (entry := self._run.store.find(step)):
             return
+        keys = self._run.store.keys(step)
         with self._tolerating(step):
-            if step.key not in self._damaged and self._has(step):
+            if step.key not in self._damaged and all(map(self._has, keys)):
                 return
         with self._tolerating(step), self._scratch() as file:
             if not self._given_up:
-                bundle.pack(entry, self._run.store.result(step), file)
+                bundle.pack(entry, self._run.store.result(step), file, keys)
                 size, sha256 = file.tell(), _digest(file)
-                record = io.BytesIO(json.dumps({"sha256": sha256, "size": size}).encode())
+                record = json.dumps({"sha256": sha256, "size": size}).encode()
                 self._within(size, lambda: self._remote.put(f"cas/{sha256}", file))
-                self._within(0, lambda: self._remote.put(f"ac/{step.key}", record))
+                for key in keys:
+                    self._within(0, partial(self._remote.put, f"ac/{key}", io.BytesIO(record)))
                 self._say(f"{step.label}: given to {self._remote}")
 
-    def _has(self, step: Step) -> bool:
-        if not (record := self._record(step)):
+    def _has(self, key: str) -> bool:
+        if not (record := self._record(key)):
             return False
         return self._within(0, lambda: self._remote.get(f"cas/{record[0]}", io.BytesIO(), 1))
 
-    def _record(self, step: Step) -> tuple[str, int] | None:
+    def _record(self, key: str) -> tuple[str, int] | None:
         text = io.BytesIO()
-        if not self._within(0, lambda: self._remote.get(f"ac/{step.key}", text, MAX_RECORD_BYTES)):
+        if not self._within(0, lambda: self._remote.get(f"ac/{key}", text, MAX_RECORD_BYTES)):
             return None
         record = json.loads(text.getvalue())
         sha256, size = record["sha256"], int(record["size"])
@@ -92,13 +98,20 @@ class SharedStore:
             raise ValueError("its record has no valid digest and size")
         return sha256, size
 
-    def _store(self, step: Step, file: IO[bytes]) -> None:
+    def _store(self, step: Step, key: str, file: IO[bytes]) -> bool:
         run, store = self._run, self._run.store
         with run.building(step):
             if not store.find(step):
                 store.prepare(step)
-                run.keep(step, bundle.unpack(file, step.key, store.draft(step)))
+                notes, reads = bundle.unpack(file, key, store.draft(step))
+                if differing(run.home, reads):  # It was built with other files than those here.
+                    self._damaged.add(step.key)
+                    store.tidy(step)
+                    return False
+                store.reads(step).add(reads)
+                run.keep(step, notes)
         run.taken.add(step.key)
+        return True
 
     def _scratch(self) -> BufferedRandom:
         return TemporaryFile(dir=self._run.home.state)

@@ -176,7 +176,7 @@ def test_a_hit_needs_no_ndk_and_no_source(invoke, upstream, url, monkeypatch, ho
     assert not any(Path("nginx/served").iterdir())
     monkeypatch.setenv("GITHUB_EVENT_NAME", "push")
     first = invoke("build.acl", "--upload", "--json")
-    assert len(list(Path("nginx/served/ac").iterdir())) == 1
+    assert len(list(Path("nginx/served/cas").iterdir())) == 1
 
     upstream.requests.clear()
     monkeypatch.setenv("NDKILN_HOME", str(tmp_path / "other machine"))
