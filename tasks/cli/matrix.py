@@ -12,6 +12,7 @@ from invoke.tasks import Task
 
 from ..engine.context import Run
 from ..engine.errors import BadRequest, KilnError, Missing, unknown
+from ..engine.machine import recording
 from ..engine.scheduler import Outcome
 from ..engine.step import Step, in_order
 from ..recipes.acl_options import AclOptions
@@ -24,6 +25,7 @@ from ..recipes.nnlib import SkelOptions
 from ..recipes.request import Request
 from ..recipes.tvm import TvmOptions
 from .build import doubts, unused_trees, warn
+from .console import show
 from .flags import task
 from .running import RunFlags, attempt_plan, raise_failures, views_in
 from .summary import columns
@@ -87,7 +89,7 @@ def matrix_task(name: str) -> Task[Any]:
         _conclude(report, run, cells, plans, outcomes, errors)
 
     doc = f"Build the cells of matrices.{name} in versions.toml, as one plan."
-    return task(name, body, (Choice, Request, RunFlags, *OWN_FLAGS[name]), doc=doc)
+    return task(name, body, (Choice, Request, RunFlags, *OWN_FLAGS[name]), doc=doc, replayable=True)
 
 
 def _run(
@@ -108,6 +110,7 @@ def _run(
     ]
     outcomes = {o.step.key: o for o in attempt_plan(report, run, goals, flags, views)}
     if kept and not run.dry:
+        recording.abandon()
         kept.give_all(goals)
     return outcomes
 
@@ -134,8 +137,10 @@ def _conclude(
         rows.append((name, status, cause))
     report["jobs_in_use"] = use = run.budget.use
     table = columns(rows) + (f"\n\n{use:.0%} of the {run.jobs} jobs were in use." if use else "")
-    print(f"\n{table}")
+    show(f"\n{table}")
     if (summary := os.environ.get("GITHUB_STEP_SUMMARY")) and not run.dry:
+        recording.abandon()
+        # Not planning: it writes, so the run is not replayed.
         with Path(summary).open("a", encoding="utf-8") as file:
             file.write("".join(f"    {line}\n" for line in table.splitlines()))
     alike: dict[str, list[str]] = defaultdict(list)

@@ -145,8 +145,8 @@ def package_mace(
 
 namespace = Collection(
     "package",
-    task("aar", package_aar, positional=["name"]),
-    task("archive", package_archive, positional=["name"]),
-    task("sbom", package_sbom, positional=["name"]),
+    task("aar", package_aar, positional=["name"], replayable=True),
+    task("archive", package_archive, positional=["name"], replayable=True),
+    task("sbom", package_sbom, positional=["name"], replayable=True),
     task("mace", package_mace, positional=["dir"]),
 )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from ..engine.context import Reporter
 from ..engine.step import Step
+from . import console
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -19,8 +20,7 @@ class Lines(Reporter):
         self._latest: dict[str, tuple[str, float]] = {}
 
     def say(self, text: str) -> None:
-        sys.stderr.write(f"{text}\n")
-        sys.stderr.flush()
+        console.say(text)
 
     def progress(self, step: Step, doing: str, done: int, total: int, unit: str) -> None:
         before, when = self._latest.get(step.key, ("", 0))

@@ -1,7 +1,6 @@
 """Runs a plan for a task, or only shows it."""
 
 import os
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,14 +10,15 @@ from ..engine.context import Run
 from ..engine.errors import BadRequest, KilnError
 from ..engine.explain import explain
 from ..engine.export import export
-from ..engine.files import digest
+from ..engine.files import EXPORT_RECORD, digest
 from ..engine.home import Home
 from ..engine.jobs import default_jobs
 from ..engine.scheduler import Outcome, execute, forecast
 from ..engine.step import Step
 from ..recipes.flags import flag, whole_number
+from .console import show
 from .progress import screen
-from .replay import IDLE
+from .replay import mark_used, rests_on
 from .summary import Summary
 
 Views = Sequence[tuple[Step, Path]]
@@ -78,20 +78,19 @@ def attempt_plan(
             run.reporter.say("\n".join(f"{outcome.step.label}: {reason}" for reason in reasons))
     try:
         if flags.dry_run:
-            print(summary.plan())
+            show(summary.plan())
             return outcomes
-        # A replay would not see a user's tree change, or a shared store lose an entry.
-        if not (run.writes or any(o.status == "planned" or o.step.editable for o in outcomes)):
-            sys.audit(IDLE)
         execute(run, outcomes)
+        mark_used(run.store.claimed)
         entries = {outcome.step.key: outcome.entry for outcome in outcomes}
         for step, folder in views:
             if entry := entries[step.key]:
                 with run.lock(str(folder)):
                     export(run.store.result(step), entry.files, folder)
+                rests_on(f"{folder}/{name}" for name in (EXPORT_RECORD, *entry.files))
     finally:
         report["steps"] = summary.steps()
-    print(summary.table())
+    show(summary.table())
     return outcomes
 
 

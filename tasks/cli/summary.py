@@ -12,6 +12,7 @@ from typing import Any
 from ..engine.context import Run
 from ..engine.scheduler import Outcome
 from ..engine.step import Command, Step
+from .console import show
 
 
 @dataclass
@@ -96,11 +97,11 @@ def columns(rows: Iterable[Sequence[str]]) -> str:
 def show_settings(report: dict[str, Any], purpose: str, settings: Mapping[str, str]) -> None:
     report.setdefault("settings", {})[purpose] = dict(settings)
     lines = (f"  export {name}={shlex.quote(value)}" for name, value in settings.items())
-    print(f"To use {purpose}:", *lines, sep="\n")
+    show(f"To use {purpose}:", *lines)
 
 
 def print_json(report: Mapping[str, Any]) -> None:
-    print(json.dumps(report, indent=2))
+    show(json.dumps(report, indent=2))
 
 
 def size_text(size: int) -> str:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass
+from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from ..engine.errors import without_credentials
 from ..engine.files import digest, file_digest
 from ..engine.step import Step, in_order
 from ..sources.pins import Pin
+from ..sources.steps import read_patches
 from .subject import Subject
 
 if TYPE_CHECKING:
@@ -70,7 +72,8 @@ def _part(name: str, used: Pin | Step, licence: str | None) -> Part:
         owner, repository = [*url.removesuffix(".git").split("/"), ""][3:5]
         purl = ("github", owner, repository, used.commit or used.version) if repository else None
     properties = {"commit": used.commit} if used.commit else {}
-    properties |= {f"patch {patch.name}": file_digest(patch) for patch in used.patches}
+    patches = read_patches(used).items()
+    properties |= {f"patch {path.name}": sha256(text).hexdigest() for path, text in patches}
     public = url if url.startswith("http") else ""  # Any other names a folder of this machine.
     return Part(name, used.version, licence, properties, used.sha256, public, purl)
 

@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ..engine import machine
 from ..engine.context import Context
-from ..engine.files import digest, file_digest, walk
+from ..engine.files import digest, walk
 from ..engine.step import Step, in_order
+from ..recipes.native import logic
 from ..recipes.request import Request
 from ..sources.pins import Pin
 
@@ -62,12 +64,13 @@ class Subject:
         inputs: Mapping[str, str],
         also_needs: Sequence[Step] = (),
     ) -> Step:
-        code = Path(__file__).parent.glob("*.py")
-        own = {"packaging": digest(sorted(map(file_digest, code))), "files": " ".join(outputs)}
+        code = machine.glob(Path(__file__).parent, "*.py")
+        own = {"packaging": digest([logic(str(file)) for file in code])}
         needs = (*self.builds, *also_needs)
         return Step(f"{self.name}-{kind}", abi, own | {**inputs}, action, needs, (), tuple(outputs))
 
 
+# Not planning: the packages' actions call it.
 def files_of(folder: Path, prefix: str) -> dict[str, Path]:
     """All that is below a folder, if there is one, by its name in a package."""
     return {n: Path(entry.path) for n, entry in walk(folder, prefix)} if folder.is_dir() else {}
