@@ -69,13 +69,14 @@ def quickstart(session: nox.Session) -> None:
 
 @nox.session
 def lint(session: nox.Session) -> None:
-    """Run ruff and strict mypy, and check the layers of imports and the generated files."""
+    """Run ruff and strict mypy, and check the imports, planning and the generated files."""
     python(session, "ruff", "check")
     python(session, "ruff", "format", "--check")
     python(session, "mypy", "tasks", "ci", "noxfile.py")
     # These two cannot be named beside the packages: one shares a name, one has no suffix.
     python(session, "mypy", "--scripts-are-modules", "tasks.py", "ci/bootstrap")
     session.run(str(Path(sys.executable).with_name("lint-imports")), "--no-cache", external=True)
+    python(session, "ci.lint_planning")
     python(session, "invoke", "ci.generate", "--check")
 
 

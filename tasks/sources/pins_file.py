@@ -13,6 +13,7 @@ from ..engine.files import read_text, user_path
 from .pins import Pin, Pins
 
 SHIPPED = Path(__file__).parent.parent / "versions.toml"
+# Not planning: only `pins.set` and `ci.generate` use it.
 CHECKOUT = SHIPPED.parent.parent if SHIPPED.is_symlink() else None
 """The repository, unless this is an installed copy."""
 NAME = r"\w[\w.+~-]*"
