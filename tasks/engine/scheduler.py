@@ -81,6 +81,7 @@ def _obtain_all(run: Run, planned: Sequence[Outcome]) -> None:
         try:
             _obtain(run, outcome)
         except KilnError as error:
+            error.args = (run.store.with_users_paths(outcome.step, str(error)),)
             outcome.status, outcome.error = "failed", error
         except OSError as error:
             outcome.status, outcome.error = "failed", Failed(str(error))

@@ -155,6 +155,12 @@ class Store:
             self._folders.clear()
             yield
 
+    def with_users_paths(self, step: Step, text: str) -> str:
+        """`text` with the user's own tree wherever it names the snapshot that `step` reads."""
+        for source in step.editables:
+            text = text.replace(str(self._snapshots[source.key]), str(source.at))
+        return text
+
     def claim(self, path: Path) -> None:
         """Keep it from being pruned during this run, and mark it as recently used."""
         claim(self._home, path)
