@@ -154,7 +154,7 @@ class Workspace:
                 remove(self._context.work / output)
 
 
-def read_from_machine(context: Context, graph: Graph) -> list[Path]:
+def outside_inputs(context: Context, graph: Graph) -> list[Path]:
     """The headers and libraries outside the home that a finished build has read."""
     names = set[str]().union(*dependencies(context).values())
     for edge in graph.manifest.needed_for(graph.targets):

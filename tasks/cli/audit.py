@@ -14,6 +14,7 @@ from ..recipes.audit import audited, line_to_add
 from ..recipes.flags import flag
 from ..recipes.request import Request
 from .build import BUILDS, build, own_options
+from .console import show
 from .flags import task
 from .running import RunFlags
 
@@ -50,7 +51,7 @@ def audit(
         lines = (line_to_add(request, step) for step in steps)
         report["marks"] = list(dict.fromkeys(filter(None, lines)))
         for line in report["marks"]:
-            print(line)
+            show(line)
 
 
 namespace = Collection(task("audit", audit, positional=["name"]))

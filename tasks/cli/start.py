@@ -4,6 +4,7 @@ import sys
 from io import TextIOWrapper
 from typing import TYPE_CHECKING
 
+from .pipes import tolerate_broken_pipes
 from .replay import replay_or_record
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 def asked_for() -> "Collection":
     if isinstance(sys.stdout, TextIOWrapper):  # A path may hold what the terminal cannot encode.
         sys.stdout.reconfigure(errors="backslashreplace")
+    tolerate_broken_pipes()
     replay_or_record(sys.argv[1:])
     from .program import tasks_for
 

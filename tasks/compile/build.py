@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from ..builders.graph import Compile, Graph
 from ..builders.relative import relative
-from ..builders.workspace import Workspace, read_from_machine
+from ..builders.workspace import Workspace, outside_inputs
 from ..engine.context import Context
 from ..toolchains.toolchain import Toolchain
 from .units import Unit
@@ -33,7 +33,7 @@ class NativeBuild:
 
     def __call__(self, context: Context) -> None:
         graph = self.build(context).graph
-        read_from_machine(context, graph)
+        context.read_from_machine(outside_inputs(context, graph))
         self.install(context, graph)
 
     def build(self, context: Context) -> "Driver":

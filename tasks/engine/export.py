@@ -16,14 +16,13 @@ from .errors import BadRequest
 from .files import (
     file_digest,
     is_inside,
-    looked_at,
     read_record,
     replacing,
-    signature,
     walk,
     write_json,
 )
 from .locks import locked_folder
+from .machine import signature
 from .store import Listing
 
 RECORD = ".ndkiln.json"
@@ -89,7 +88,7 @@ class _View:
 
     def _has(self, name: str, file: dict[str, Any]) -> bool:
         """Whether the folder has that file. It is read only if its status has changed."""
-        looked_at(path := f"{self._folder}/{name}")
+        path = f"{self._folder}/{name}"
         if self._blocker(name.rpartition("/")[0]):
             return False
         try:

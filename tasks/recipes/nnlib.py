@@ -1,11 +1,10 @@
 """Hexagon NN for MACE: the skel, which runs on the DSP, and its controller."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ..engine.errors import BadRequest, Missing
+from ..engine.errors import BadRequest
 from ..engine.step import Step
 from ..toolchains.abis import ABIS, DSPS
 from ..toolchains.hexagon import TOOLS_83, Sdk
@@ -49,7 +48,7 @@ def plan_skel(request: Request, options: SkelOptions) -> list[Step]:
     for arch in options.archs:
         variables = {"V": f"hexagon_Release_dynamic_{tools}_v{arch}"}
         variables |= {f"V{arch}": "1"} if options.arch_code and arch > 60 else {}
-        build = Make(sdk, request.step("nnlib"), variables, len(options.archs))
+        build = Make(sdk, request.step("nnlib"), variables)
         steps.append(build.step("hexagon-skel", DSPS[arch], None, [SKEL]))
     return steps
 
@@ -71,7 +70,7 @@ def plan_controller(request: Request, options: SdkOptions) -> list[Step]:
         variables |= {"API_LEVEL": str(api)} if api else {}
         for target in ("libhexagon_controller", "controller_test"):  # These add to the SDK's flags.
             variables[f"{target}.LD_FLAGS"] = f"-z,max-page-size={PAGE_SIZE}"
-        build = Make(sdk, request.step("nnlib"), variables, len(abis), [ndk.step] if ndk else [])
+        build = Make(sdk, request.step("nnlib"), variables, [ndk.step] if ndk else [])
         steps.append(build.step("hexagon-controller", abi, api or SDK_API, [CONTROLLER, TEST]))
     return steps
 
@@ -90,6 +89,4 @@ def _sdk(request: Request, options: SdkOptions, more: Sequence[str]) -> Sdk:
             raise BadRequest(
                 f"{what} is at {path}, and nnlib's makefiles cannot take {found[0]!r}."
             )
-    if not sdk.missing and not os.access(sdk.root / QAIC, os.W_OK):
-        raise Missing(f"nnlib builds libraries inside the SDK, but {sdk.root} is read-only.")
     return sdk

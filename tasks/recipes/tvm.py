@@ -34,14 +34,14 @@ def plan(request: Request, options: TvmOptions) -> list[Step]:
     archs = chosen_archs(options.arch, ARCHS) or [68]
     parts = partial(sdk_parts, archs, options.gtest)
     sdk = options.find(request, "tvm", SDK_VERSIONS, parts, "TVM")
-    return [_step(request, sdk, arch, options.gtest, len(archs)) for arch in archs]
+    return [_step(request, sdk, arch, options.gtest) for arch in archs]
 
 
 def settings(folder: Path) -> dict[str, str]:
     return {"HEXAGON_RPC_LIB_DIR": str(folder / "lib")}
 
 
-def _step(request: Request, sdk: Sdk, arch: int, gtest: bool, sharers: int) -> Step:
+def _step(request: Request, sdk: Sdk, arch: int, gtest: bool) -> Step:
     android, host = request.toolchain(ABI, API), host_toolchain()
     source, cmake, root = request.step("tvm"), chosen_cmake(request), sdk.step.folder
     check_folders(request.home, [android.step, sdk.step])
@@ -89,8 +89,9 @@ def _step(request: Request, sdk: Sdk, arch: int, gtest: bool, sharers: int) -> S
     return Step(
         "tvm-hexagon-api",
         DSPS[arch].name,
-        {"recipe": logic(__file__)},
-        partial(build, source, android, host, sharers),
+        # The simulator's library finds those of the SDK by their absolute path.
+        {"recipe": logic(__file__), "SDK folder": str(sdk.root), "tools folder": str(sdk.tools)},
+        partial(build, source, android, host),
         (sdk.step, android.step, host.step, cmake, source),
         commands,
         tuple(f"lib/{name}" for name in FILES),

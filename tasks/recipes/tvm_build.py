@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..builders.copies import make_copy
 from ..builders.install import copy, install_licences, strip_binary
+from ..builders.workspace import clear
 from ..engine.context import Context
 from ..engine.errors import BadRequest
 from ..engine.step import WORK, Step
@@ -34,10 +35,10 @@ def sdk_parts(archs: Sequence[int], gtest: bool, _: Sdk) -> Iterator[str]:
         yield "libs/qhl_hvx/prebuilt/hexagon_toolv84_v68/libqhmath_hvx.a"
 
 
-def build(
-    source: Step, android: Toolchain, host: Toolchain, sharers: int, context: Context
-) -> None:
+def build(source: Step, android: Toolchain, host: Toolchain, context: Context) -> None:
     require(context.step.label, [MAKE])
+    if context.step.editables:  # make would keep what an edit has outdated in ways that it misses.
+        clear(context)
     host.prepare(context)
     android.prepare(context)
     if not ((tree := make_copy(context, source)) / APP).is_dir():

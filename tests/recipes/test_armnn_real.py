@@ -37,7 +37,7 @@ def test_every_search_of_the_real_chain_succeeds_below_the_roots(build, ndk, mon
         return None
 
     monkeypatch.setattr(Driver, "build", hollow)
-    monkeypatch.setattr("tasks.compile.build.read_from_machine", lambda *_: [])
+    monkeypatch.setattr("tasks.compile.build.outside_inputs", lambda *_: [])
     monkeypatch.setattr(Verdict, "raise_if_bad", lambda _: None)
     request = Request("debian", str(ndk), ["arm64-v8a", "armeabi-v7a"], plain=True)
     outcomes = build(*armnn.plan_sample(request, ArmnnOptions(**dict.fromkeys(SWITCHES, True))))

@@ -44,7 +44,6 @@ def test_the_users_tree_is_only_read_and_the_job_limit_holds(chain, sdk4, tmp_pa
 
     project = tree / "CMakeLists.txt"
     project.write_text(project.read_text().replace("hexagon_rpc_sim", "renamed"))
-    next(home.work.glob("*/work/build/hexagon_rpc/libhexagon_rpc_sim.so")).unlink()
     assert "did not produce lib/libhexagon_rpc_sim.so" in chain(*flags, "--jobs", "2", code=1).err
     [log] = home.logs.glob("tvm-hexagon-api-*")
-    assert " make -j2\n" in log.read_text()
+    assert "MAKEFLAGS='-j2 --jobserver-auth=" in log.read_text()
