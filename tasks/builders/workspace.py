@@ -107,10 +107,17 @@ class Workspace:
                 # Another target makes it another file.
                 self.present[f"{Path(entry).readlink()} <- /{name}"] = ""
         came_or_went = self.present.keys() ^ self._stages.get(str(stage), ())
-        self._delete_objects_that_could_see(came_or_went | changed - self._read)
+        self._delete_objects_that_could_see(came_or_went | self._unread(changed))
         self._stages[str(stage)] = list(self.present)
         record = {"objects": self._objects, "files": self._files, "stages": self._stages}
         write_json(self._context.work / RECORD, {"since": self._since, **record}, locked=True)
+
+    def _unread(self, names: set[str]) -> set[str]:
+        """Those that no compiler has read, also not through a link to their folder."""
+        work, wanted = self._context.work, {name.rpartition("/")[2] for name in names}
+        namesakes = (path for path in self._read if path.rpartition("/")[2] in wanted)
+        read = {os.path.realpath(work / path) for path in namesakes}
+        return {name for name in names if f"{work}/{name}" not in read}
 
     def _retime(self, name: str, entry: os.DirEntry[str]) -> bool:
         """Give a file the time at which it got its content. Return whether that is new."""

@@ -32,7 +32,9 @@ class NativeBuild:
     """Functions that a header's initialiser may call once for a unit, and not for each file."""
 
     def __call__(self, context: Context) -> None:
-        graph = self.build(context).graph
+        driver = self.build(context)
+        driver.remove_unused_headers()
+        graph = driver.graph
         context.read_from_machine(outside_inputs(context, graph))
         self.install(context, graph)
 

@@ -12,7 +12,7 @@ from ..builders.ninja import EdgeFailed, run_ninja
 from ..builders.workspace import Workspace
 from ..engine.context import Context
 from .edges import HUGE_PAGES, RULES, EdgeWriter
-from .units import Unit
+from .units import PRECOMPILED, Unit
 
 Planner = Callable[[Sequence[Compile], Workspace], Iterable[Sequence[Unit]]]
 """Gives the units of some compilations, in batches, each as soon as it is known."""
@@ -63,6 +63,13 @@ class Driver:
             self._compile_while_planning(plan(self._once_each(stage.compiles), self._workspace))
         self.make(self.graph.targets)
         self.context.log(f"{len(self.graph.compiles)} files made {len(self.units)} objects.")
+
+    def remove_unused_headers(self) -> None:
+        """Those that earlier builds precompiled would fill the disk of one who keeps editing."""
+        used = {unit.precompiled.name for unit in self.units if unit.precompiled}
+        for path in self.context.work.glob(f"{PRECOMPILED}*"):
+            if path.name.partition(".")[0] not in used:
+                path.unlink()
 
     def unit_of(self) -> dict[str, Unit]:
         """By each object of the graph that is planned, the unit that stands for it."""

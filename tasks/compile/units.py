@@ -9,6 +9,8 @@ from pathlib import PurePath
 from ..builders.graph import OURS, Compile
 from ..engine.files import digest
 
+PRECOMPILED = f"{OURS}headers-"
+
 
 @dataclass(frozen=True)
 class Precompiled:
@@ -22,7 +24,7 @@ class Precompiled:
 
     @cached_property
     def name(self) -> str:
-        return f"{OURS}headers-{digest([self.compiler, self.includes, self.instantiates])[:12]}"
+        return f"{PRECOMPILED}{digest([self.compiler, self.includes, self.instantiates])[:12]}"
 
     @property
     def output(self) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..units import quoted
 from .rules import Candidate, Rules
-from .survey import Piece, union
+from .survey import Piece, numbers_in, readers, union
 
 # Precompiling costs about as much as parsing the same text this many times.
 COST = 2.5
@@ -32,7 +32,8 @@ class HeaderSet:
 def choose_headers(rules: Rules) -> dict[Candidate, HeaderSet]:
     """Add the set that saves most, given the sets so far, until none is worth its cost."""
     spellings = {header: text for c in rules.candidates for header, text in c.includes.items()}
-    users = {h: [c for c in rules.candidates if c.piece.closure & h.bits] for h in spellings}
+    reading = readers(rules.facts, [candidate.piece for candidate in rules.candidates])
+    users = {h: [rules.candidates[n] for n in numbers_in(reading[h])] for h in spellings}
     shared = [header for header in spellings if len(users[header]) > COST]
     bundles = _bundles(rules, spellings, shared)
     chosen: dict[Candidate, HeaderSet] = {}

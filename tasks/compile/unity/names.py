@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from .declarations import Declaration
 from .facts import Facts
 from .outline import Namespace
-from .survey import Piece, union
+from .survey import Piece, readers, union
 
 
 @dataclass
@@ -46,10 +46,7 @@ class Names:
         self._opens: dict[Namespace, int] = defaultdict(int)
         self._definitions: dict[Hashable, dict[Piece, Declaration]] = defaultdict(dict)
         self._facts = facts
-        self._having = {
-            piece: union(1 << n for n, source in enumerate(sources) if source.closure & piece.bits)
-            for piece in facts
-        }
+        self._having = readers(facts, sources)
         for piece, fact in facts.items():
             for namespace in fact.namespaces:
                 self._opens[namespace] |= self._having[piece]

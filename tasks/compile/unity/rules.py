@@ -1,6 +1,6 @@
 """The rules that keep files apart, applied to one survey."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +8,7 @@ from .facts import Facts, read_facts
 from .macros import Macros
 from .names import Names
 from .renaming import Renaming
-from .survey import Piece, Survey, union
+from .survey import Piece, Survey, numbers_in, union
 
 
 @dataclass(eq=False)
@@ -62,7 +62,7 @@ class Rules:
         """The sources that were read as they are alone, and that may meet other text."""
         found = [self._candidate(self._survey, source) for source in self._sound]
         for threat in Names(self.renaming.facts(), self._sound).threats():
-            for number in _members(threat.sources):
+            for number in numbers_in(threat.sources):
                 found[number].shuns |= threat.pieces
         return found
 
@@ -140,9 +140,3 @@ def _starts(fact: Facts) -> bool:
 def _has_state(fact: Facts) -> bool:
     """Whether each source that includes it has variables of its own, which merging would share."""
     return any(found.internal and found.has_state for found in fact.declarations)
-
-
-def _members(bits: int) -> Iterable[int]:
-    while bits:
-        yield (lowest := bits & -bits).bit_length() - 1
-        bits ^= lowest

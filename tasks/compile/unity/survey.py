@@ -6,7 +6,7 @@ read once, in the company of other sources' headers; macros.py finds where that 
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -133,6 +133,26 @@ def written(path: str) -> Written:
 
 
 _written = cache(read_written)
+
+
+def readers(pieces: Collection[Piece], sources: Sequence[Piece]) -> dict[Piece, int]:
+    """For each piece, the sources that read it, as an integer with a bit for each source."""
+    found = dict.fromkeys(pieces, 0) | {source: 1 << n for n, source in enumerate(sources)}
+    growing = True
+    while growing:  # Headers can include each other.
+        growing = False
+        for piece in pieces:
+            for header in piece.includes:
+                if found[piece] & ~found[header]:
+                    found[header] |= found[piece]
+                    growing = True
+    return found
+
+
+def numbers_in(bits: int) -> Iterator[int]:
+    while bits:
+        yield (lowest := bits & -bits).bit_length() - 1
+        bits ^= lowest
 
 
 def union(sets: Iterable[int]) -> int:
