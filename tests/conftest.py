@@ -189,7 +189,7 @@ def shared_home(tmp_path_factory, worker_id):
 
 
 def contents(folder):
-    return UserTree(folder, Home(Path("none")), ()).files
+    return UserTree(folder, Home(Path("none").absolute()), ()).files
 
 
 @dataclass
