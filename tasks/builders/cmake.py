@@ -138,11 +138,12 @@ def _read_compile(line: str, output: str) -> Compile | None:
     """None if the shell command is not one ordinary run of a compiler. It then stays as it is."""
     start, _, end = line.partition(" -MD -MT ")
     compiler = _words(start)
+    if compiler and PurePath(compiler[0]).name in ("ccache", "sccache"):
+        compiler = compiler[1:]  # A project's own would not notice a header that hides another.
+    is_clang = compiler and "clang" in PurePath(compiler[0]).name and "=" not in compiler[0]
     match _words(end):
-        case [_, "-MF", _, "-o", _, "-c", source] if compiler:
-            # A project's own ccache would not notice a header that hides another.
-            own_ccache = PurePath(compiler[0]).name in ("ccache", "sccache")
-            return Compile(compiler[1:] if own_ccache else compiler, source, output)
+        case [_, "-MF", _, "-o", _, "-c", source] if is_clang and f"@{output}.rsp" not in compiler:
+            return Compile(compiler, source, output)
     return None
 
 

@@ -39,23 +39,30 @@ def bring_in(context: Context, need: Step) -> Path:
     return place
 
 
-def _synchronise(source: Path, copy: Path, above: tuple[str, ...] = ()) -> None:
-    """Make a copy equal to its source, with files for links. An equal file keeps its time."""
+def _synchronise(source: Path, copy: Path, top: Path | None = None) -> None:
+    """Make a copy equal to its source. A file that is equal already keeps its time.
+
+    A link within the tree stays one, so that `#pragma once` knows a header under both names.
+    """
+    top = top or source.resolve()
     if copy.is_symlink() or not copy.is_dir():
         remove(copy)
         copy.mkdir(parents=True)
     present = {entry.name: entry for entry in os.scandir(copy)}
-    above = (*above, os.path.realpath(source))
     for entry in list(os.scandir(source)):
-        if entry.is_file():
-            old = present.pop(entry.name, None)
-            if not (old and _is_equal(entry, old)):
-                remove(copy / entry.name)
-                mode = 0o755 if entry.stat().st_mode & stat.S_IXUSR else 0o644
-                install.copy(Path(entry.path), copy / entry.name, mode)
-        elif entry.is_dir() and not (entry.is_symlink() and os.path.realpath(entry) in above):
-            present.pop(entry.name, None)
-            _synchronise(Path(entry.path), copy / entry.name, above)
+        old, target = present.pop(entry.name, None), copy / entry.name
+        if entry.is_symlink():
+            real = Path(os.path.realpath(entry))
+            remove(target)
+            is_inside = real.is_relative_to(top)
+            target.symlink_to(os.path.relpath(real, source.resolve()) if is_inside else real)
+        elif entry.is_dir():
+            _synchronise(Path(entry), target, top)
+        elif not (old and _is_equal(entry, old)):
+            remove(target)
+            install.copy(
+                Path(entry), target, 0o755 if entry.stat().st_mode & stat.S_IXUSR else 0o644
+            )
     for name in present:
         remove(copy / name)
 

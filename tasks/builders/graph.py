@@ -1,5 +1,6 @@
 """What an upstream build system would run: its compilations, its links and its other commands."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".tcc", ".tpp")
 CXX_SUFFIXES = (".cpp", ".cc", ".cxx")
 SECTIONS = ("-ffunction-sections", "-fdata-sections")
 """With these, a linker can drop what a program does not use of an object."""
+_OBJECT = re.compile(r"[^\s/\"]+\.o\b")
 OURS = "ndkiln-"
 """Begins the name of each file that ndkiln adds to the top of a build folder."""
 
@@ -69,6 +71,11 @@ class Graph:
         return Command(argv, env=self.env)
 
     @cached_property
+    def flags(self) -> set[str]:
+        """Those of all compilations."""
+        return set().union(*{compilation.compiler for compilation in self.compiles})
+
+    @cached_property
     def consumers(self) -> Mapping[str, list[Link]]:
         """By input, the links that take it."""
         found = defaultdict(list)
@@ -81,8 +88,12 @@ class Graph:
     def replaceable_objects(self) -> set[str]:
         """The objects that only links read, as inputs for which another object can stand in."""
         links = {link.target for link in self.links}
-        fixed = set(self.targets)
+        objects = {compilation.object for compilation in self.compiles}
+        fixed, named = set(self.targets), set[str]()
         for edge in self.manifest.needed_for(self.targets):
             if not edge.is_phony:
                 fixed.update(edge.implicit if edge.outputs[0] in links else edge.read)
-        return {c.object for c in self.compiles if self.consumers[c.object]} - fixed
+            if edge.outputs[0] not in objects:  # A command may name one that it does not wait for.
+                named.update(_OBJECT.findall(edge.bindings))
+        linked = (name for name in objects - fixed if self.consumers[name])
+        return {name for name in linked if PurePath(name).name not in named}

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 _STATEMENT = re.compile(r"^build (.*)\n((?:  .*\n)*)", re.MULTILINE)
+_CONTINUATION = re.compile(r"(\$\$)|\$\n *")
 _VARIABLE = re.compile(r"^(\w+) = (.*)", re.MULTILINE)
 _UNNEEDED = re.compile(r"^(?:#.*|default .*)?\n", re.MULTILINE)
-_WORD = re.compile(r"(?:\$.|[^\s$:|]+)+|:|\|[|@]?")
+_WORD = re.compile(r"(?:\$.|[^ $:|]+)+|:|\|[|@]?")
 _ESCAPE = re.compile(r"\$(?:([ :$])|\{(\w+)\})")
 
 
@@ -87,7 +88,8 @@ def bindings(**values: str) -> str:
 
 
 def read_manifest(text: str) -> Manifest:
-    """CMake writes each statement on one line, and its variables and rules before them."""
+    """CMake writes its variables and rules before the statements that use them."""
+    text = _CONTINUATION.sub(r"\1", text)
     head = _UNNEEDED.sub("", _STATEMENT.sub("", text))
     variables = {name: _unescape(value, {}) for name, value in _VARIABLE.findall(head)}
     edges = (_read_edge(line, below, variables) for line, below in _STATEMENT.findall(text))

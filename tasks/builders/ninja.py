@@ -15,7 +15,8 @@ from .manifest import Edge
 
 MANIFEST = f"{OURS}build.ninja"
 GOAL = f"{OURS}goal"
-RECORDS = (".ninja_deps", ".ninja_log")
+LOG = ".ninja_log"
+RECORDS = (".ninja_deps", LOG)
 _PROGRESS = re.compile(r"^\[(\d+)/(\d+)\] ", re.MULTILINE)
 _FAILURE = re.compile(
     r"^FAILED: \[code=(\d+)\] (.*) \n(.*)\n((?:(?!\[\d+/\d+\] |ninja: build stopped).*\n)*)",
@@ -42,7 +43,7 @@ class EdgeFailed(CommandFailed):
     """A command that Ninja ran has failed."""
 
     def __init__(self, report: re.Match[str], log: Path) -> None:
-        status, self.outputs, line, said = report.groups()
+        status, self.output, line, said = report.groups()  # Several outputs are one text.
         # A shell gives 128 and the number of the signal that ended its child.
         code = 128 - int(status) if 128 < int(status) < 160 else int(status)
         super().__init__(Command((_program(line),)), Result(code, said.encode(), b""), log)

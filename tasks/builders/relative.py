@@ -4,6 +4,7 @@ A compilation then has the same command in every build folder and on every machi
 lets ccache, and a build that follows an edit, know it again.
 """
 
+import os
 import re
 from collections.abc import Collection
 from dataclasses import replace
@@ -13,12 +14,16 @@ from ..engine.context import Context
 from .copies import NEEDS, bring_in
 from .graph import Compile, Graph
 
+_PATH_LENGTH = re.compile(r"-D\w*(?:PATH|DIR|ROOT|PREFIX|FILE|SOURCE|SRC)\w*=(\d+)", re.IGNORECASE)
+
 
 def relative(context: Context, graph: Graph, rename: str, macros: Collection[str] = ()) -> Graph:
     """`rename` is the flag that hides the paths which the compiler finds by itself.
 
     The values of macros stay as they are, since a program may open them. Those of `macros` do not.
     """
+    if _counts_on_absolute_paths(graph):
+        return graph
     needs = {context.place(need.folder): need for need in context.step.needs}
     names = {folder: f"./{NEEDS}/{need.stem}" for folder, need in needs.items()}
     names[str(context.work)] = "."
@@ -42,3 +47,9 @@ def relative(context: Context, graph: Graph, rename: str, macros: Collection[str
     lasting = (folder for folder in names if folder not in needs or not needs[folder].editables)
     hiding = tuple(f"{rename}={folder}={names[folder]}" for folder in lasting)
     return replace(graph, compiles=compiles, local_flags=hiding)
+
+
+def _counts_on_absolute_paths(graph: Graph) -> bool:
+    """Whether a macro holds the length of the source's path, as in `__FILE__ + PATH_SIZE`."""
+    lengths = {str(len(os.fsencode(tree)) + slash) for tree in graph.trees for slash in (0, 1)}
+    return any(found[1] in lengths for found in map(_PATH_LENGTH.fullmatch, graph.flags) if found)

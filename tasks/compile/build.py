@@ -1,13 +1,12 @@
 """The action of a step that compiles C or C++."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING, Literal
 
-from ..builders.graph import Compile, Graph
+from ..builders.graph import Graph
 from ..builders.relative import relative
-from ..builders.workspace import Workspace, outside_inputs
+from ..builders.workspace import outside_inputs
 from ..engine.context import Context
 from ..toolchains.toolchain import Toolchain
 from .units import Unit
@@ -53,21 +52,17 @@ class NativeBuild:
         rename = "-fdebug-prefix-map" if self.toolchain.old else "-ffile-prefix-map"
         graph = relative(context, graph, rename, self.path_macros)
         driver = Driver(context, graph, self.toolchain.step.key)
-        driver.build(planner(self.mode, context, graph))
+        driver.build(planner(self.mode))
         return driver
 
 
-def planner(mode: Mode, context: Context, graph: Graph) -> "Planner":
+def planner(mode: Mode) -> "Planner":
     if mode == "exact":
-        from .exact.memory import remembered_plan
+        from .exact.memory import exact_units
 
-        return partial(remembered_plan, context, graph)
+        return exact_units
     if mode == "unity":
         from .unity.plan import plan_batches
 
-        return lambda compiles, _: plan_batches(context, graph, compiles)
-    return _plainly
-
-
-def _plainly(compiles: Sequence[Compile], _: Workspace) -> Iterator[list[Unit]]:
-    yield [Unit((compilation,)) for compilation in compiles]
+        return lambda driver, compiles: plan_batches(driver.context, driver.graph, compiles)
+    return lambda _, compiles: [[Unit((compilation,)) for compilation in compiles]]

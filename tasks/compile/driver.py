@@ -1,5 +1,6 @@
 """Has Ninja build a graph with the units that a mode plans."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -12,9 +13,11 @@ from ..builders.ninja import EdgeFailed, run_ninja
 from ..builders.workspace import Workspace
 from ..engine.context import Context
 from .edges import HUGE_PAGES, RULES, EdgeWriter
-from .units import PRECOMPILED, Unit
+from .units import PRECOMPILED, Precompiled, Unit
 
-Planner = Callable[[Sequence[Compile], Workspace], Iterable[Sequence[Unit]]]
+# As in __PRETTY_FUNCTION__. An object from ccache may have the path of another home.
+_ABSOLUTE_TYPE_NAME = re.compile(rb" at /[^\0]*?-[0-9a-f]{16}/work/")
+Planner = Callable[["Driver", Sequence[Compile]], Iterable[Sequence[Unit]]]
 """Gives the units of some compilations, in batches, each as soon as it is known."""
 
 
@@ -44,7 +47,8 @@ def stages(graph: Graph) -> list[Stage]:
 class Driver:
     def __init__(self, context: Context, graph: Graph, toolchain_key: str = "") -> None:
         self.context, self.graph, self._toolchain_key = context, graph, toolchain_key
-        self._workspace = Workspace(context, graph)
+        self._stages = stages(graph)
+        self.workspace = Workspace(context, graph, stage_count=len(self._stages))
         self._ccache: Ccache | None = None
         self.units: dict[Unit, Edge] = {}
         self._stand_ins: dict[str, Compile] = {}
@@ -52,17 +56,45 @@ class Driver:
         self._made: set[Edge] = set()
 
     def build(self, plan: Planner) -> None:
-        for number, stage in enumerate(stages(self.graph)):
+        for number, stage in enumerate(self._stages):
             waits_for = self.graph.manifest.needed_for(stage.prerequisites)
             if any(not edge.is_phony for edge in waits_for):
                 self.make(list(dict.fromkeys(stage.prerequisites)))
             # A command without a real output would otherwise run again in each stage.
             self._made.update(waits_for)
-            self._workspace.settle(number)
-            self._ccache = find_ccache(self.context, self._toolchain_key, self._workspace.present)
-            self._compile_while_planning(plan(self._once_each(stage.compiles), self._workspace))
+            self.workspace.settle(number)
+            self._ccache = find_ccache(
+                self.context, self.graph, self._toolchain_key, self.workspace
+            )
+            self._compile_while_planning(plan(self, self._once_each(stage.compiles)))
+            self._keep_our_path_out()
         self.make(self.graph.targets)
         self.context.log(f"{len(self.graph.compiles)} files made {len(self.units)} objects.")
+
+    def precompile(self, headers: list[Precompiled]) -> list[Precompiled]:
+        """Build these now. Return those that could be built."""
+        try:
+            if headers:
+                self.make((), more=list(map(self.writer.precompiled, headers)))
+        except EdgeFailed as error:
+            if len(others := [h for h in headers if h.output != error.output]) == len(headers):
+                raise
+            return self.precompile(others)
+        return headers
+
+    def _keep_our_path_out(self) -> None:
+        """Compile plainly each file that names a precompiled lambda by its absolute path."""
+        work, units = self.context.work, [unit for unit in self.units if unit.precompiled]
+        objects = ((unit, work / unit.object) for unit in units)
+        if telling := [u for u, path in objects if _ABSOLUTE_TYPE_NAME.search(path.read_bytes())]:
+            self._compile_plainly(telling, "The name of a type holds the build folder's path.")
+
+    def _compile_plainly(self, units: Sequence[Unit], cause: str) -> None:
+        names = ", ".join(member.source for unit in units for member in unit.members)
+        self.context.log(f"Compiling plainly: {names}\nCause: {cause}")
+        for unit in units:
+            del self.units[unit]
+        self._add([part for unit in units for part in unit.separately()])
 
     def remove_unused_headers(self) -> None:
         """Those that earlier builds precompiled would fill the disk of one who keeps editing."""
@@ -89,6 +121,7 @@ class Driver:
             links = {link.target for link in consumers[compilation.object]}
             if twin is not compilation and links.isdisjoint(linked_by[twin]):
                 self._stand_ins[compilation.object] = twin
+                (self.context.work / compilation.object).unlink(missing_ok=True)
             linked_by[twin] |= links
         return [c for c in compiles if c.object not in self._stand_ins]
 
@@ -106,7 +139,9 @@ class Driver:
                     running = pool.submit(self.make, ())
             if running:
                 running.result()
-        self._add(waiting)
+        if waiting:
+            self._add(waiting)
+            self.make(())
 
     def _add(self, units: list[Unit]) -> None:
         """Take the units out of the list. The longest go first."""
@@ -128,16 +163,13 @@ class Driver:
         head = self.graph.manifest.head + RULES
         while True:
             goals = [*targets, *(edge.outputs[0] for edge in (*self.units.values(), *more))]
+            edges = {edge.outputs: edge for edge in (*self._edges(), *more)}
             try:
-                return run_ninja(self.context, head, [*self._edges(), *more], goals, env)
+                return run_ninja(self.context, head, edges.values(), goals, env)
             except EdgeFailed as error:
-                if not (suspects := self._suspects(error.outputs)):
+                if not (suspects := self._suspects(error.output)):
                     raise
-                names = ", ".join(m.source for unit in suspects for m in unit.members)
-                self.context.log(f"Compiling plainly: {names}\nCause: {error.result.first_error}")
-                for unit in suspects:
-                    del self.units[unit]
-                self._add([part for unit in suspects for part in unit.separately()])
+                self._compile_plainly(suspects, error.result.first_error)
 
     def _suspects(self, output: str) -> list[Unit]:
         changed = (unit for unit in self.units if not unit.is_plain)

@@ -39,12 +39,13 @@ class EdgeWriter:
         argv = (*first.compiler, *unit.flags, *flags)
         # Ninja must still wait for what the project says that an object depends on.
         upstream = (self.graph.manifest.by_output[member.object] for member in unit.members)
-        reads = [name for edge in upstream for name in edge.implicit]
+        declared = [name for edge in upstream for name in edge.implicit]
+        reads = [*declared]
         if headers:
             argv = (*argv, "-include-pch", headers.output)
             reads.append(headers.output)
         output = output or unit.object
-        if self.ccache and output.endswith((".o", ".os")):
+        if self.ccache and output.endswith((".o", ".os")) and not declared:
             argv = (self.ccache, *argv)
         return self._edge(argv, unit.source, output, reads)
 

@@ -146,15 +146,19 @@ class Contents(NamedTuple):
     folders: dict[str, Status]
     others: list[str]
     """Pipes, devices, and the links that are not followed or lead nowhere."""
+    links: list[str]
+    """The links among all of the above."""
 
 
 def scan(folder: str, *, follow_links: bool) -> Contents:
     """What a folder holds, by name."""
     status(folder)
-    files, folders, others = contents = Contents({}, {}, [])
+    files, folders, others, links = contents = Contents({}, {}, [], [])
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)  # Each status then takes one name.
     try:
         for entry in list(os.scandir(descriptor)):
+            if entry.is_symlink():
+                links.append(entry.name)
             try:
                 if entry.is_file(follow_symlinks=follow_links):
                     files[entry.name] = signature(entry.stat())

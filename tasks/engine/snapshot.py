@@ -42,7 +42,7 @@ def _update(tree: Tree, copy: Path, record: Path) -> None:
 
     def clear(prefix: str) -> bool:
         """Remove from a folder what is not as wanted. Return whether anything is left."""
-        files, folders, stale = machine.scan(f"{copy}/{prefix}", follow_links=False)
+        files, folders, stale, _ = machine.scan(f"{copy}/{prefix}", follow_links=False)
         total = len(files) + len(folders) + len(stale)
         stale += (name for name in folders if not clear(f"{prefix}{name}/"))
         for name, status in files.items():
@@ -59,7 +59,9 @@ def _update(tree: Tree, copy: Path, record: Path) -> None:
     for folder in {name.rpartition("/")[0] for name in absent}:
         (copy / folder).mkdir(parents=True, exist_ok=True)
     try:
-        for name in absent:
+        for name, target in tree.links.items():
+            (copy / name).symlink_to(target)
+        for name in absent - tree.links.keys():
             kept[name] = tree.files[name], _copy(tree, name, f"{copy}/{name}")
     finally:
         if absent:

@@ -71,7 +71,7 @@ def describe_all(folder: Path, digests: Digests | None = None) -> Listing:
 
 def _scan(root: Path, prefix: str) -> Iterator[tuple[str, Status | None]]:
     """Each file with its status, and each link and empty folder."""
-    files, folders, others = machine.scan(f"{root}/{prefix}", follow_links=False)
+    files, folders, others, _ = machine.scan(f"{root}/{prefix}", follow_links=False)
     for name in sorted([*files, *folders, *others]):
         inside = list(_scan(root, f"{prefix}{name}/")) if name in folders else []
         yield from inside or [(prefix + name, files.get(name))]

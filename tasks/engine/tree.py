@@ -33,6 +33,8 @@ class Tree:
         self._ignored = {*ignored}
         self.held: dict[str, bytes] = {}
         """The bytes of files that may still be changing, as the key covers them."""
+        self.links: dict[str, str] = {}
+        """By name, the relative target of each link that counts as a link."""
 
     @property
     def roots(self) -> Sequence[Path]:
@@ -49,7 +51,8 @@ class Tree:
     @cached_property
     def files(self) -> dict[str, File]:
         digests = self._read(self.statuses)
-        return {
+        links = {name: (f"-> {target}", False) for name, target in self.links.items()}
+        return links | {
             name: (sha256, bool(self.statuses[name][MODE] & stat.S_IXUSR))
             for name, sha256 in digests.items()
         }
@@ -76,7 +79,9 @@ class Tree:
     def _stamp(self, look: Look) -> str:
         """A folder's status shows a file that came and went."""
         folders = [machine.status(folder) for folder in self._folders(look)]
-        return hashlib.sha256(marshal.dumps((look, folders), 2)).hexdigest()
+        return hashlib.sha256(
+            marshal.dumps((look, folders, sorted(self.links.items())), 2)
+        ).hexdigest()
 
     def _folders(self, look: Look) -> Iterable[str]:
         return (f"{self.root}/{prefix}" for prefix in look)
@@ -97,10 +102,11 @@ class Tree:
         waiting = [("", _inodes([self.root, *self.root.parents]))]
         for prefix, above in waiting:
             try:
-                files, folders, _ = machine.scan(f"{self.root}/{prefix}", follow_links=True)
+                files, folders, _, links = machine.scan(f"{self.root}/{prefix}", follow_links=True)
             except self.passed_over:
                 continue
-            for name in self._hidden(prefix, files):
+            hidden = {*self._hidden(prefix, files)}
+            for name in hidden.union(self._keep_as_links(prefix, set(links) - hidden)):
                 files.pop(name, None)
                 folders.pop(name, None)
             for name, status in folders.items():
@@ -110,6 +116,10 @@ class Tree:
                 if not twin or machine.resolve(twin) != machine.resolve(path):
                     waiting.append((f"{prefix}{name}/", above | {inode: path}))
             yield prefix, files
+
+    def _keep_as_links(self, prefix: str, links: set[str]) -> Iterable[str]:
+        """Those of a folder's links that go into `self.links` instead of being followed."""
+        return ()
 
     def _hidden(self, prefix: str, files: Mapping[str, Status]) -> Iterable[str]:
         """The names in a folder that do not count."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import heapq
+import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -40,6 +41,14 @@ class UserTree(Tree):
         machine.recording.abandon()  # Asking again would take as long as planning does.
         self._exported = {}
         return super()._look()
+
+    def _keep_as_links(self, prefix: str, links: set[str]) -> Iterator[str]:
+        """Those that stay inside the tree. `#pragma once` knows a header by its inode."""
+        for name in links:
+            target = machine.resolve(self.root / prefix / name)
+            if target.is_relative_to(self.root):
+                self.links[prefix + name] = os.path.relpath(target, self.root / prefix)
+                yield name
 
     def _hidden(self, prefix: str, files: Mapping[str, Status]) -> Iterable[str]:
         if prefix and EXPORT_RECORD in files and self._is_result(self.root / prefix):

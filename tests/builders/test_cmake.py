@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -53,6 +54,36 @@ PROJECTS = {
         "CMakeLists.txt": 'set(CMAKE_CXX_FLAGS "-DVALUE=`expr 3 + 4`")\n' + LIBRARY,
         "g.cpp": RETURNS,
     },
+    "a comment of two lines, a launcher, and a wide space in a name": {
+        "CMakeLists.txt": """set(CMAKE_C_COMPILER_LAUNCHER env A=1)
+        add_custom_command(OUTPUT v.h COMMAND touch v.h COMMENT "one\\ntwo")
+        add_library(greeter SHARED "g\u3000.cpp" other.c v.h)""",
+        "other.c": OTHER,
+        "g\u3000.cpp": FROM_OTHER,
+    },
+    "response files": {
+        "CMakeLists.txt": "set(CMAKE_NINJA_FORCE_RESPONSE_FILE ON)\nadd_definitions(-DVALUE=7)\n"
+        + LIBRARY,
+        "g.cpp": RETURNS,
+    },
+    "an offset into __FILE__": {
+        "CMakeLists.txt": LIBRARY
+        + """string(LENGTH "${CMAKE_SOURCE_DIR}/" size)
+        target_compile_definitions(greeter PRIVATE SOURCE_PATH_SIZE=${size})""",
+        "g.cpp": "#define VALUE __FILE__[SOURCE_PATH_SIZE] - 'g' + 7\n" + RETURNS,
+    },
+    "a command after the link that names an object which another library has too": {
+        "CMakeLists.txt": """add_library(first SHARED other.c)
+        add_library(greeter SHARED g.cpp other.c)
+        set_target_properties(first greeter PROPERTIES DEFINE_SYMBOL "")
+        add_dependencies(greeter first)
+        foreach(name first greeter)
+          add_custom_command(TARGET ${name} POST_BUILD COMMAND ls $<TARGET_OBJECTS:${name}>
+            COMMAND_EXPAND_LISTS)
+        endforeach()""",
+        "other.c": OTHER,
+        "g.cpp": FROM_OTHER,
+    },
     "a custom target, which runs once, and make within it": {
         "CMakeLists.txt": LIBRARY
         + GENERATED
@@ -89,6 +120,27 @@ EDITS = {
             "n.bin": "1",
         },
         {"n.bin": "2"},
+    ),
+    "a file that assembly includes": (
+        {
+            "CMakeLists.txt": "enable_language(ASM)\nadd_library(greeter SHARED g.cpp n.s)\n"
+            + GENERATED,
+            "n.s": '.data\n.globl n\n.hidden n\nn:\n.include "n.inc"\n.section .note.GNU-stack,""',
+            "g.cpp": 'extern "C" int n;\n#define VALUE n\n' + RETURNS,
+            "include/n.inc": ".long 1",
+        },
+        {"include/n.inc": ".long 2"},
+    ),
+    "a map of paths": (
+        {
+            "CMakeLists.txt": "add_compile_options(-fmacro-prefix-map=${CMAKE_SOURCE_DIR}=1)\n"
+            + LIBRARY,
+            "g.cpp": "#define VALUE __FILE__[0] - '0'\n" + RETURNS,
+        },
+        {
+            "CMakeLists.txt": "add_compile_options(-fmacro-prefix-map=${CMAKE_SOURCE_DIR}=2)\n"
+            + LIBRARY
+        },
     ),
     "a linker script": (
         {
@@ -136,7 +188,7 @@ def test_it_builds_as_with_stock_cmake(value, name):
 
 
 @pytest.mark.parametrize("name", EDITS)
-def test_no_edit_is_missed(value, name):
+def test_no_edit_is_missed(value, name, with_ccache):
     before, edit = EDITS[name]
     assert value({"CMakeLists.txt": LIBRARY + GENERATED, "g.cpp": WITH_HEADER} | before) == 1
     assert value(edit) == 2
@@ -148,3 +200,20 @@ def test_a_file_that_nothing_names_and_an_equal_generated_one_compile_nothing(va
     assert value({".g.cpp.swp": "", "notes.txt": ""}) == 1
     [log] = home.logs.glob("greeter-*")
     assert " -c " not in log.read_text()
+
+
+def test_a_header_is_one_file_under_the_names_that_links_give_it(value):
+    write_files("tree", {"src/v.h": "#pragma once\nconst int VALUE = 7;", "include/other.h": ""})
+    Path("tree/include/lib").symlink_to("../src")
+    Path("tree/include/top").symlink_to("..")
+    includes = "".join(f"#include <{folder}/v.h>\n" for folder in ("lib", "top/src"))
+    assert value({"CMakeLists.txt": LIBRARY + GENERATED, "g.cpp": includes + RETURNS}) == 7
+
+
+def test_a_generator_runs_again_over_a_file_that_is_checked_in(value):
+    generator = """add_custom_command(OUTPUT ${CMAKE_SOURCE_DIR}/v.h
+        COMMAND cp ${CMAKE_SOURCE_DIR}/v.in ${CMAKE_SOURCE_DIR}/v.h)
+        add_library(greeter SHARED g.cpp v.h)"""
+    files = {"v.in": "#define VALUE 2", "v.h": "#define VALUE 1", "g.cpp": WITH_HEADER}
+    assert value({"CMakeLists.txt": generator, **files}) == 2
+    assert [value({"notes.txt": text}) for text in "ab"] == [2, 2]

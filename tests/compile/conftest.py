@@ -69,7 +69,7 @@ class Project:
         """With these units, or with those of the mode of that name."""
         driver = Driver(self.context, self.graph)
         is_mode = isinstance(units, str)
-        driver.build(planner(units, self.context, driver.graph) if is_mode else lambda *_: [units])
+        driver.build(planner(units) if is_mode else lambda *_: [units])
         return driver
 
     def output(self, units):

@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from tasks.compile.audit import ir
+from tasks.compile import ir
+from tasks.compile.audit.compare import differences
 from tasks.compile.units import Precompiled, Unit
 from tasks.engine.errors import Failed
 
@@ -88,8 +89,8 @@ def test_numbers_from_a_counter_are_no_difference_but_names_are(form):
         return ir.Module(form.format(suite=f"{len(suite)}{suite}", closure=closure))
 
     alone = {"a.cpp": module("SUITE_2", "3$_0")}
-    assert not list(ir.differences(alone, module("SUITE_123", "4$_17")))
-    assert list(ir.differences(alone, module("OTHER_2", "3$_0")))
+    assert not list(differences(alone, module("SUITE_123", "4$_17")))
+    assert list(differences(alone, module("OTHER_2", "3$_0")))
 
 
 def test_a_number_among_a_templates_arguments_is_no_length():

@@ -140,3 +140,49 @@ def test_a_warning_that_is_an_error_stays_one_in_a_precompiled_header(project):
     with pytest.raises(Failed, match=r"exited with status 1:\n./first.h:2:22: error: unused var"):
         files.build("exact")
     assert "Compiling plainly" in files.log
+
+
+STARTS = {
+    "statics in nested namespaces": """#include <cstdio>
+        struct Says { Says(const char *text) { std::puts(text); } };
+        namespace outer { namespace inner { static Says one("one"); } }
+        static Says two("two");""",
+    "a registry that is filled": """#include <map>
+        struct Registry { static inline std::map<int, int> all;
+            static int add(int n) { return all[n] = n; } };
+        inline const int added = Registry::add(1);
+        #define VALUE Registry::all.size()""",
+    "a banner after <iostream>": """#include <iostream>
+        struct Banner { Banner() { std::cout << "banner" << std::endl; } };
+        static Banner banner;""",
+}
+
+
+@pytest.mark.parametrize("name", STARTS)
+def test_a_headers_initialisers_run_in_their_order(project, name):
+    source = '#include "start.h"\n#ifndef VALUE\n#define VALUE 0\n#endif\n'
+    sources = {
+        "start.h": ONCE + STARTS[name],
+        "a.cpp": source + "int a() { return VALUE; }\nint b() { return 0; }",
+    }
+    files = project(with_copies(sources, '#include "start.h"'))
+    assert files.output("exact") == files.output("plain")
+
+
+def test_initialisers_that_only_fill_their_variables_may_be_precompiled(project):
+    header = '#include <iostream>\nnamespace n { const std::string a = "a"; }\nconst std::string b;'
+    files = project(
+        with_copies({"s.h": ONCE + header, "main.cpp": "int main() {}"}, '#include "s.h"')
+    )
+    assert precompiled(files.build("exact"))["copy0.cpp"] == ('"s.h"',)
+
+
+def test_a_lambda_is_named_as_without_precompiled_headers(project):
+    sources = {
+        "name.h": ONCE + "template <class T> const char *name(T) { return __PRETTY_FUNCTION__; }\n"
+        "inline const char *lambda() { return name([] {}); }",
+        "a.cpp": '#include "name.h"\nconst char *a() { return lambda(); }',
+        "main.cpp": PRINT,
+    }
+    files = project(with_copies(sources, '#include "name.h"'))
+    assert "(lambda at ./name.h" in files.output("exact")

@@ -15,6 +15,8 @@ class File:
 
     source: str
     object: Object
+    runs_at_start: bool
+    """It has an initialiser that another file could rely on."""
     has_effects: bool
     """One of its initialisers does more than to fill its own variable."""
     weak_meanings: Mapping[str, str]
@@ -80,7 +82,7 @@ class Links:
         )
         place = {file: number for number, file in enumerate(after)}
         latest: File | None = None
-        for file in (file for file in before if file.object.runs_at_start or file.order_matters):
+        for file in (file for file in before if file.runs_at_start or file.order_matters):
             if latest and place[latest] > place[file]:
                 if file.order_matters:
                     yield f"in {link.target}, {file.source} moves before {latest.source}"

@@ -12,9 +12,10 @@ from ...engine.context import Context
 from ...engine.errors import Failed
 from ...engine.files import digest, remove
 from ..driver import Driver
+from ..initialisers import Initialiser, initialisers, overtaken
+from ..ir import Module, unnumbered
 from ..units import Unit
-from . import ir
-from .effects import Initialiser, initialisers
+from .compare import constants, differences, shared_variables
 from .link import File, Links, Member, symbol_differences
 from .objects import Object, read_object
 
@@ -98,8 +99,8 @@ class Audit:
 
     def _unit(self, separate: Side, unit: Unit) -> "_Result":
         parts = [separate.units[member.object] for member in unit.members]
-        modules = {p: ir.Module(self._text(p)) for p in parts if p.members[0].is_cxx}
-        starts = {part: initialisers(module) for part, module in modules.items()}
+        modules = {p: Module(self._text(p)) for p in parts if p.members[0].is_cxx}
+        starts = {part: self._initialisers(module) for part, module in modules.items()}
         files = {
             part: self._file(part, separate.objects[part], modules.get(part), starts.get(part))
             for part in parts
@@ -107,30 +108,34 @@ class Audit:
         if unit.is_plain:
             return _Result(files)
         alone = {part.source: module for part, module in modules.items()}
-        module = ir.Module(self._text(unit))
+        module = Module(self._text(unit))
         before = [each for part in parts for each in starts[part]]
         return _Result(
             files,
             differences=[
-                *ir.differences(alone, module),
+                *differences(alone, module),
                 *self._start_up(unit, before, initialisers(module)),
             ],
             definitions=sum(len(each.bodies) for each in alone.values()),
-            shared=ir.shared_variables(alone.values(), module),
+            shared=shared_variables(alone.values(), module),
         )
 
     def _file(
-        self, unit: Unit, found: Object, module: ir.Module | None, starts: list[Initialiser] | None
+        self, unit: Unit, found: Object, module: Module | None, starts: list[Initialiser] | None
     ) -> File:
-        has_effects = found.runs_at_start and (starts is None or any(map(self._matters, starts)))
+        # One that runs once is in every file that needs it, so no file relies on another's.
+        own = [each for each in starts or () if not (each.runs_once or each.is_iostream)]
+        runs_at_start = found.runs_at_start and (starts is None or bool(own))
+        has_effects = runs_at_start and (starts is None or any(each.effects for each in own))
         weak = (name for name, symbol in found.own.items() if symbol.is_weak)
-        meanings = {n: repr(module.meanings(ir.unnumbered(f"@{n}"))) for n in weak if module}
-        return File(unit.source, found, has_effects, meanings)
+        meanings = {n: repr(module.meanings(unnumbered(f"@{n}"))) for n in weak if module}
+        return File(unit.source, found, runs_at_start, has_effects, meanings)
 
-    def _matters(self, initialiser: Initialiser) -> bool:
-        return any(
-            not any(name in effect for name in self.harmless) for effect in initialiser.effects
-        )
+    def _initialisers(self, module: Module) -> list[Initialiser]:
+        def counts(effect: str) -> bool:
+            return not any(name in effect for name in self.harmless)
+
+        return [replace(e, effects=tuple(filter(counts, e.effects))) for e in initialisers(module)]
 
     def _start_up(
         self, unit: Unit, alone: Sequence[Initialiser], merged: Sequence[Initialiser]
@@ -139,24 +144,26 @@ class Audit:
         names = " + ".join(member.source for member in unit.members)
         known = {each.tokens for each in alone}
         for each in merged:
-            if each.tokens not in known and not any("ios_base4Init" in t for t in each.tokens):
+            if each.tokens not in known and not each.is_iostream:
                 yield f"{names}: an initialiser runs only when merged: {each.tokens[:4]}"
         # A function of another member is no longer unknown, so only the separate files can tell.
-        effects = {each.tokens: each.effects for each in alone if self._matters(each)}
+        effects = {
+            each.tokens: each.effects for each in alone if each.effects and not each.runs_once
+        }
         before, after = (
-            [e.tokens for e in side if e.tokens in effects] for side in (alone, merged)
+            Counter(e.tokens for e in side if e.tokens in effects) for side in (alone, merged)
         )
-        for tokens in Counter(before) - Counter(after):
+        for tokens in before - after:
             yield f"{names}: an initialiser that reaches {effects[tokens][:3]} runs less often"
-        if before != after and Counter(before) == Counter(after):
-            yield f"{names}: initialisers run in another order"
+        for change in overtaken(alone, merged):
+            yield f"{names}: the initialiser of {change}"
 
     def _shared_state(self, driver: Driver, results: Mapping[Unit, "_Result"]) -> Iterator[str]:
         """Only debug information tells a constant that code fills from a variable."""
         shared = {unit: result.shared for unit, result in results.items() if result.shared}
         _compile_to_ir(driver, shared, ["-g"])
         for unit, names in shared.items():
-            for name in sorted(names - ir.constants(self._text(unit, ["-g"]))):
+            for name in sorted(names - constants(self._text(unit, ["-g"]))):
                 yield f"{name[1:]} is one variable when merged, not one a file"
 
     def _links(

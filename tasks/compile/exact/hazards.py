@@ -95,5 +95,4 @@ def _conditions(scan: Scan) -> Iterable[str]:
 
 def _depends_on_includer(scan: Scan) -> bool:
     """#include_next goes on where its file was found. No pushed macro survives precompiling."""
-    unbalanced = scan.text.count(b"push_macro") != scan.text.count(b"pop_macro")
-    return unbalanced or b"include_next" in scan.text
+    return b"include_next" in scan.text or b"push_macro" in scan.text

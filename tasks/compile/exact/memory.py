@@ -1,58 +1,50 @@
 """Spares a build the planning after an edit that cannot change the plan."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from ...builders.graph import Compile, Graph
-from ...builders.workspace import PLAN, Workspace
-from ...engine.context import Context
+from ...builders.graph import Compile
+from ...builders.workspace import PLAN
 from ...engine.files import digest, read_record, write_json
+from ..driver import Driver
 from ..units import Precompiled, Unit
 from .plan import plan_exact
 from .survey import Files
 
 
-def remembered_plan(
-    context: Context, graph: Graph, compiles: Sequence[Compile], workspace: Workspace
-) -> Iterator[list[Unit]]:
-    """The plan that a cold build would make. Of a source, only the directives have a say in it."""
-    files = Files(context.work)
-    if not context.step.editables:
-        yield _units(compiles, plan_exact(context, graph, compiles, files), files)
-        return
-    file = context.work / f"{PLAN}{digest([c.object for c in compiles])[:12]}.json"
-    record = read_record(file)
-    # By the name in the workspace: the digest of each source, and that of its directives.
-    sources: dict[str, list[str]] = {}
-    for compilation in compiles:
-        name = files.real(compilation.source).removeprefix(f"{context.work}/")
-        if content := workspace.present.get(name):
-            known = record.get("sources", {}).get(name, [""])
-            sources[name] = (
-                known if known[0] == content else [content, _outline(files, compilation)]
-            )
-    numbers = {flags: n for n, flags in enumerate(dict.fromkeys(c.compiler for c in compiles))}
-    contents = workspace.present | {name: outline for name, (_, outline) in sources.items()}
-    key = digest([[*numbers], [(numbers[c.compiler], c.source) for c in compiles], contents])
-    if record.get("key") == key:
-        includes = record["includes"]
-    else:
-        includes = plan_exact(context, graph, compiles, files)
-        if any(f"{context.work}/{name}" in files.included for name in sources):
-            key = ""  # All of that source counts.
-    write_json(file, {"key": key, "sources": sources, "includes": includes})
-    yield _units(compiles, includes, files)
+def exact_units(driver: Driver, compiles: Sequence[Compile]) -> Iterator[list[Unit]]:
+    files = Files(driver.context.work)
+    plan = _remembered_plan if driver.context.step.editables else plan_exact
+    includes = plan(driver, compiles, files)
 
-
-def _outline(files: Files, compilation: Compile) -> str:
-    return digest(files.scan(files.real(compilation.source)).directives)
-
-
-def _units(
-    compiles: Sequence[Compile], includes: dict[str, Sequence[str]], files: Files
-) -> list[Unit]:
     def unit(compilation: Compile) -> Unit:
         lines = tuple(includes.get(compilation.object, ()))
         headers = Precompiled(compilation.compiler, lines) if lines else None
         return Unit((compilation,), precompiled=headers, cost=files.length(compilation.source))
 
-    return list(map(unit, compiles))
+    yield list(map(unit, compiles))
+
+
+def _remembered_plan(
+    driver: Driver, compiles: Sequence[Compile], files: Files
+) -> Mapping[str, Sequence[str]]:
+    """The plan that a cold build would make. Of a source, only the directives have a say in it."""
+    work, present = driver.context.work, driver.workspace.present
+    file = work / f"{PLAN}{digest([c.object for c in compiles])[:12]}.json"
+    record = read_record(file)
+    sources = {files.real(c.source).removeprefix(f"{work}/") for c in compiles} & present.keys()
+    # By the digest of a source, that of its directives.
+    outlines = {
+        present[name]: record.get("outlines", {}).get(present[name])
+        or digest(files.scan(f"{work}/{name}").directives)
+        for name in sources
+    }
+    flag_sets = {flags: digest(flags) for flags in {c.compiler for c in compiles}}
+    contents = present | {name: outlines[present[name]] for name in sources}
+    key = digest([[(flag_sets[c.compiler], c.source) for c in compiles], contents])
+    includes: Mapping[str, Sequence[str]] | None = record.get("plans", {}).get(key)
+    if includes is None:
+        includes = plan_exact(driver, compiles, files)
+    # All of a source counts if another file includes it.
+    is_reusable = files.included.isdisjoint(f"{work}/{name}" for name in sources)
+    write_json(file, {"outlines": outlines, "plans": {key: includes} if is_reusable else {}})
+    return includes

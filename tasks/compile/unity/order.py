@@ -9,9 +9,9 @@ from ...builders.graph import Graph
 class LinkOrder:
     """A unit takes the place of its first member, so each other member moves forward."""
 
-    def __init__(self, graph: Graph, quiet: Collection[str]) -> None:
-        """`quiet` are the objects that are known to have no initialiser of their own."""
-        self._graph, self._quiet = graph, quiet
+    def __init__(self, graph: Graph, free: Collection[str], quiet: Collection[str]) -> None:
+        """The `free` objects have no initialiser of their own, and the `quiet` ones none at all."""
+        self._graph, self._free, self._quiet = graph, free, quiet
         self._places: dict[str, dict[str, tuple[int, int]]] = {}
 
     def allows(self, members: Sequence[str], new: str) -> bool:
@@ -27,6 +27,6 @@ class LinkOrder:
                 return False
             between = places[new][1] - places[members[0]][1]
             own = sum(member not in self._quiet for member in members)
-            if new not in self._quiet and between > own:
+            if new not in self._free and between > own:
                 return False
         return True

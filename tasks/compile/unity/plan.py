@@ -82,8 +82,9 @@ def _units(
     archive_folders: Mapping[str, set[str]],
 ) -> list[Unit]:
     members = {candidate: compiles[candidate.piece] for candidate in rules.candidates}
-    quiet = {c.object for piece, c in compiles.items() if not runs_at_start(rules.facts[piece])}
-    order = LinkOrder(graph, quiet)
+    free = {c.object: p for p, c in compiles.items() if not runs_at_start(rules.facts[p])}
+    quiet = {name for name, piece in free.items() if not piece.closure & rules.starting}
+    order = LinkOrder(graph, free, quiet)
 
     def may_follow(group: Sequence[Candidate], new: Candidate) -> bool:
         return order.allows([members[member].object for member in group], members[new].object)
