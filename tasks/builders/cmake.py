@@ -54,6 +54,8 @@ class CMakeProject:
     """Called when the copies are there, before CMake."""
     path_macros: Sequence[str] = ()
     """Macros that hold a folder of the build, and in which a relative path does as well."""
+    harmless_at_start: Sequence[str] = ()
+    """For the audit: parts of the symbols whose use by an initialiser changes nothing."""
 
     @property
     def needs(self) -> list[Step]:

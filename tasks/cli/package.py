@@ -8,7 +8,7 @@ from typing import Any
 
 from invoke.collection import Collection
 
-from ..engine.errors import BadRequest, unknown
+from ..engine.errors import unknown
 from ..engine.files import user_path
 from ..engine.step import Step
 from ..package.subject import Subject
@@ -16,10 +16,10 @@ from ..recipes import nnlib
 from ..recipes.acl_options import AclOptions
 from ..recipes.armnn_options import ArmnnOptions
 from ..recipes.catalogue import RECIPES, Recipe
-from ..recipes.flags import NoOptions, flag, given_flags
+from ..recipes.flags import NoOptions, flag
 from ..recipes.nnlib_make import OPS
 from ..recipes.request import Request
-from .build import build
+from .build import build, own_options
 from .flags import task
 from .running import RunFlags
 from .summary import columns
@@ -96,9 +96,7 @@ def _package(
     if name not in names:
         raise unknown("thing to package", name, names)
     recipe = RECIPES[name]
-    own = next((options for options in given if isinstance(options, recipe.options)), NoOptions())
-    for other in given_flags(*given).keys() - vars(own).keys():
-        raise BadRequest(f"{name} has no flag --{other.replace('_', '-')}.")
+    own = own_options(name, recipe, given)
 
     def plan(request: Request, own: Any) -> list[Step]:
         builds = [step for step in recipe.plan(request, own) if step.name == name]

@@ -28,7 +28,7 @@ class NativeBuild:
     """The name of the source whose pin can allow a unity build."""
     path_macros: Sequence[str] = ()
     harmless_at_start: Sequence[str] = ()
-    """Functions that a header's initialiser may call once for a unit, and not for each file."""
+    """Parts of the symbols of variables and functions whose use at the start changes nothing."""
 
     def __call__(self, context: Context) -> None:
         driver = self.build(context)

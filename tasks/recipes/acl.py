@@ -22,6 +22,14 @@ HEADER_FOLDERS = {
     "utils": "utils",
     "include": "",
 }
+# The audit cannot tell by itself that it does not matter when, or how often, these run.
+HARMLESS_AT_START = (
+    "clRelease",  # The destructors of OpenCL handles, which are null until they are used.
+    "9Scheduler17_custom_scheduler",  # These two start empty, and only their destructors do more.
+    "9Scheduler11_schedulers",
+    "14get_layout_map",  # It gives a constant table.
+    "15transforms_fp32",  # Winograd's constant tables, whose entries have virtual destructors.
+)
 
 
 def plan(request: Request, options: AclOptions) -> list[Step]:
@@ -64,7 +72,12 @@ def acl(request: Request, options: AclOptions, abi: Abi) -> Step:
     has_options = bool(options.option)
     mode = choose_mode(request, toolchain, source="acl", needs=[source], has_options=has_options)
     build = NativeBuild(
-        toolchain=toolchain, configure=configure, install=install, mode=mode, source="acl"
+        toolchain=toolchain,
+        configure=configure,
+        install=install,
+        mode=mode,
+        source="acl",
+        harmless_at_start=HARMLESS_AT_START,
     )
     inputs = {
         "recipe": logic(__file__),

@@ -24,6 +24,16 @@ from .tflite_schema import schema
 
 SAMPLE = "libArm_SampleDynamic_backend.so"
 FIXTURE_TARGETS = ("src/backends/*.so", "link_dummy_dynamic_backend")
+# Initialisers in headers call these. Calling them once for a unit comes to the same.
+HARMLESS_AT_START = (
+    "clRelease",  # The destructors of OpenCL handles, which are null until they are used.
+    # They reset the current suite, which only TEST_SUITE_BEGIN would set. No test uses that.
+    "doctest6detail12setTestSuite",
+    "doctest6detail9TestSuiteml",
+    # They read what the CPU can do.
+    "arm_compute7CPUInfo3get",
+    "arm_compute7CPUInfo8has_fp16",
+)
 
 
 def plan(request: Request, options: ArmnnOptions) -> list[Step]:
@@ -78,6 +88,7 @@ def armnn(request: Request, options: ArmnnOptions, abi: Abi) -> Step:
         tools,
         [XXD] if options.tests and options.parser else [],
         path_macros=["DYNAMIC_BACKEND_BUILD_DIR"],  # The tests look beside themselves first.
+        harmless_at_start=HARMLESS_AT_START,
     )
     finish = partial(install, options, toolchain, source, uses)
     return cmake_step("armnn", __file__, request, project, finish, list(wanted))

@@ -48,6 +48,7 @@ def cmake_step(
         mode=mode,
         source=source,
         path_macros=project.path_macros,
+        harmless_at_start=project.harmless_at_start,
     )
     inputs = {"recipe": logic(recipe), "targets": " ".join(project.targets)}
     return native_step(name, build, inputs, project.needs, [project.command], outputs)

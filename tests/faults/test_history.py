@@ -160,11 +160,20 @@ def test_each_build_equals_a_cold_one(system, ccache, seed, length, invoke, pins
         options = [["--option", f"extra_cxx_flags=-DOPTION={number}"] for number in (0, 1)]
     tree, option, cold = Tree(folder, chance), options[0], {}
 
-    def arguments(out):
-        return f"build.{name}", "--abi", "host", "--source", f"{name}=tree", "--out", out, *option
+    def arguments(out, source="tree"):
+        return (
+            f"build.{name}",
+            "--abi",
+            "host",
+            "--source",
+            f"{name}={source}",
+            "--out",
+            out,
+            *option,
+        )
 
-    def result(out):
-        invoke(*arguments(out), root=root)
+    def result(out, source="tree"):
+        invoke(*arguments(out, source), root=root)
         return {n: file for n, file in contents(Path(out)).items() if ".ndkiln" not in n}
 
     def kill():
@@ -193,7 +202,10 @@ def test_each_build_equals_a_cold_one(system, ccache, seed, length, invoke, pins
             with monkeypatch.context() as patch:
                 patch.setenv("NDKILN_HOME", str(Path("cold/home").absolute()))
                 patch.setenv("CCACHE_DISABLE", "1")
-                cold[state] = result("cold/out")
-            shutil.rmtree("cold")
+                # The tree is at a new path, so state/ knows only the compiler and the code.
+                copy = shutil.copytree(folder, f"cold/{state}")
+                cold[state] = result("cold/out", copy)
+            for used in (copy, "cold/out", "cold/home/store", "cold/home/work"):
+                shutil.rmtree(used)
         assert found == cold[state], history
         history.append("build")

@@ -61,7 +61,7 @@ def _ir_file(unit: Unit, flags: Sequence[str] = ()) -> str:
 class Audit:
     context: Context
     harmless: Sequence[str] = ()
-    """Functions that an initialiser may call once for a unit, and not once for each file."""
+    """Parts of the symbols of variables and functions whose use at the start changes nothing."""
 
     def start(self) -> None:
         if self.context.step.editables:
@@ -132,10 +132,14 @@ class Audit:
         return File(unit.source, found, runs_at_start, has_effects, meanings)
 
     def _initialisers(self, module: Module) -> list[Initialiser]:
-        def counts(effect: str) -> bool:
-            return not any(name in effect for name in self.harmless)
+        """With only those effects that are not known to be harmless."""
 
-        return [replace(e, effects=tuple(filter(counts, e.effects))) for e in initialisers(module)]
+        def judged(each: Initialiser) -> Initialiser:
+            names = {effect: f"{effect} {each.variable}" for effect in each.effects}
+            left = (e for e in each.effects if not any(part in names[e] for part in self.harmless))
+            return replace(each, effects=tuple(left))
+
+        return list(map(judged, initialisers(module)))
 
     def _start_up(
         self, unit: Unit, alone: Sequence[Initialiser], merged: Sequence[Initialiser]

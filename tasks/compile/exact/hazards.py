@@ -84,13 +84,13 @@ class Hazards:
 
 
 def condition(name: str, rest: str) -> str:
-    """A conditional directive's test, as #if would take it."""
-    return {"ifdef": f"defined({rest})", "ifndef": f"!defined({rest})"}.get(name, rest)
+    """A conditional directive's test, as #if would take it. It is empty for other directives."""
+    tests = {"if": rest, "elif": rest, "ifdef": f"defined({rest})", "ifndef": f"!defined({rest})"}
+    return tests.get(name, "")
 
 
 def _conditions(scan: Scan) -> Iterable[str]:
-    tests = ("if", "ifdef", "ifndef", "elif")
-    return (condition(name, rest) for name, rest in scan.directives if name in tests)
+    return filter(None, (condition(name, rest) for name, rest in scan.directives))
 
 
 def _depends_on_includer(scan: Scan) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
 
@@ -52,6 +53,15 @@ class Prefix:
         return [step.header for step in steps if finished.isdisjoint(step.parents)]
 
 
+class Branch(Enum):
+    """Where a conditional stands with the branch that the compiler reads."""
+
+    AWAITED = auto()
+    READ = auto()
+    PAST = auto()
+    """It has been read, or all of the conditional is skipped."""
+
+
 class _PrefixEnds(Exception):
     pass
 
@@ -83,8 +93,8 @@ class Prefixes:
             new = self.closure(header.real) - read
             if not (new.isdisjoint(self._hazards.barred) and new.isdisjoint((real, *parents))):
                 raise _PrefixEnds
-            for causes, telling in risks:
-                if not read >= telling and not causes.isdisjoint((real, *parents, *new)):
+            for risk in risks:
+                if not read >= risk.headers and not risk.causes.isdisjoint((real, *parents, *new)):
                     raise _PrefixEnds
             read.update(new)
             step = Step(header, parents, is_opened, sum(map(self._weight, new)), tuple(skipped))
@@ -129,30 +139,27 @@ class Prefixes:
 
     def _active(self, scan: Scan, start: int) -> Iterator[tuple[str, str]]:
         """Its directives outside skipped branches, up to the first condition that is unknown."""
-        taken: list[bool] = []  # For each open conditional: whether a branch was chosen.
-        skipping = 0  # How many of those are open since the skipping began.
+        branches: list[Branch] = []  # One for each open conditional.
         for name, rest in scan.directives[start:]:
+            is_read = all(branch is Branch.READ for branch in branches)
             if name in ("if", "ifdef", "ifndef"):
-                taken.append(skipping > 0)
-                skipping += 1
-            elif name not in ("elif", "else", "endif"):
-                if name.startswith("elif"):
-                    return
-                if not skipping:
+                branches.append(Branch.AWAITED if is_read else Branch.PAST)
+            elif not name.startswith(("el", "endif")):
+                if is_read:
                     yield name, rest
                 continue
-            elif not taken:
+            if not branches:
                 return
             if name == "endif":
-                taken.pop()
-                skipping = max(0, skipping - 1)
-            elif taken[-1]:
-                skipping = max(1, skipping)
-            else:
-                value = name == "else" or self._hazards.conditions.get(condition(name, rest))
-                if value is None:
-                    return
-                taken[-1], skipping = value, int(not value)
+                branches.pop()
+            elif branches[-1] is not Branch.AWAITED:
+                branches[-1] = Branch.PAST
+            elif name == "else":
+                branches[-1] = Branch.READ
+            elif (value := self._hazards.conditions.get(condition(name, rest))) is None:
+                return
+            elif value:
+                branches[-1] = Branch.READ
 
     def _find(self, name: str, includer: Include) -> Include | None:
         """The header, unless the top of the build folder could not include it in the same way."""

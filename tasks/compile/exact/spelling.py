@@ -7,6 +7,7 @@ the first name under which it met it, and with a precompiled header it meets the
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
+from typing import NamedTuple
 
 from .hazards import Hazards
 from .scan import WORD
@@ -15,38 +16,46 @@ from .survey import Files, Survey
 OWN_NAME = frozenset({b"__FILE__", b"__builtin_FILE", b"source_location"})
 
 
+class Risk(NamedTuple):
+    """None of the causes may be precompiled until all of the headers have been read."""
+
+    causes: Set[str]
+    """The files that bring another name for a folder."""
+    headers: Set[str]
+    """Those whose own name could then change."""
+
+
 class Spelling:
     def __init__(self, files: Files, survey: Survey, hazards: Hazards) -> None:
         self._files, self._survey, self._hazards = files, survey, hazards
         self._by_folder: dict[str, set[str]] = defaultdict(set)
         for real in {*hazards.headers, *(includer for includer, _ in survey.names)}:
             self._by_folder[_folder(real)].add(real)
-        self._risks = [(causes, self._telling(headers)) for causes, headers in self._unsure()]
+        self._risks = [Risk(causes, self._telling(headers)) for causes, headers in self._unsure()]
 
-    def risks(self, read: Set[str]) -> list[tuple[Set[str], Set[str]]]:
-        """For a source that reads these files: pairs of files that bring another name for a folder,
-        and the headers that must be read before any of those may be precompiled.
-        """
-        return [(causes, read & headers) for causes, headers in self._risks if read & headers]
+    def risks(self, read: Set[str]) -> list[Risk]:
+        """Those of a source that reads these files."""
+        return [Risk(r.causes, read & r.headers) for r in self._risks if read & r.headers]
 
-    def _unsure(self) -> Iterator[tuple[Set[str], Set[str]]]:
-        """Pairs of some files, and the headers whose names are unsure once one of them is read."""
+    def _unsure(self) -> Iterator[Risk]:
+        """The risks, each with all headers whose names are unsure, whether they use them or not."""
         files, headers = self._files, self._hazards.headers.keys()
         # A precompiled header holds absolute paths. Only our own map turns them back, and with ./.
         if any("-prefix-map=" in flag for flag in self._hazards.flags):
-            yield headers, headers
+            yield Risk(causes=headers, headers=headers)
         named_by: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
         bare = set()
         for includer, path in self._survey.names:
             named_by[files.real_folder(_folder(path))][_folder(path)].add(includer)
             if not path.startswith(("/", "./")):
                 bare.add(files.real(path))
-        yield bare, bare | self._named_after(map(_folder, bare))
+        yield Risk(causes=bare, headers=bare | self._named_after(map(_folder, bare)))
         met_first = set(map(files.real_folder, self._survey.search_path))
         for folder, names in named_by.items():
             if len(names) > 1 and folder not in met_first:
                 others = sorted(names, key=lambda name: (len(name), name))[1:]
-                yield set().union(*(names[n] for n in others)), self._named_after([folder])
+                causes = set().union(*(names[name] for name in others))
+                yield Risk(causes=causes, headers=self._named_after([folder]))
 
     def _named_after(self, folders: Iterable[str]) -> set[str]:
         """The headers whose names can begin with that of one of the folders."""
