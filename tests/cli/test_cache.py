@@ -111,10 +111,10 @@ def test_of_mavens_files_only_the_downloaded_go(home):
 
 
 def test_a_remembered_run_is_removed(invoke, upstream, home):
-    invoke("fetch.source", "acl")
+    invoke("build.acl")
     for _ in range(2):  # A run is kept once all that it read has settled.
         time.sleep(SETTLED_NS / 1e9)
-        invoke("fetch.source", "acl")
+        invoke("build.acl")
     removed = invoke("cache.prune", "--max-size", "0", "--json").json["removed"]
     assert "remembered run" in {item["kind"] for item in removed}
     assert not any(home.state.glob("idle/*"))

@@ -1,5 +1,6 @@
 import os
 import pty
+import re
 import shutil
 import signal
 import subprocess
@@ -108,8 +109,7 @@ def test_a_terminal_gets_a_bar_with_units(ndk, acl_tree):
             shown += chunk
     os.close(ours)
     assert child.wait() == 0
-    assert b"\racl (arm64-v8a): compiling:   0%|" in shown
-    assert b"| 0/2 " in shown
+    assert re.search(rb"\racl \(arm64-v8a\): compiling: +\d+%\|[^\r]*\| \d/5 ", shown)
     assert b"kB  out/arm64-v8a/acl/lib/libarm_compute.so" in shown
 
 

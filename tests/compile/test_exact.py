@@ -139,7 +139,7 @@ def test_a_warning_that_is_an_error_stays_one_in_a_precompiled_header(project):
     files = project(with_copies(sources, '#include "first.h"'), flags=["-Werror=unused-variable"])
     with pytest.raises(Failed, match=r"exited with status 1:\n./first.h:2:22: error: unused var"):
         files.build("exact")
-    assert "Compiling plainly" in files.log
+    assert "-xc++-header" in files.log
 
 
 STARTS = {

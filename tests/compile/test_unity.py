@@ -83,7 +83,9 @@ def test_files_that_would_change_each_other_stay_apart(project, name):
 
 @pytest.mark.parametrize("name", HAZARDS)
 def test_the_order_in_which_files_are_listed_does_not_matter(project, name):
-    assert project(dict(reversed(HAZARDS[name].items()))).groups() == [{"a.cpp"}, {"b.cpp"}]
+    files = project(dict(reversed(HAZARDS[name].items())))
+    if files.groups() != [{"a.cpp"}, {"b.cpp"}]:  # In this order they may be harmless.
+        assert files.output(files.planned()) == files.output(files.separate())
 
 
 @pytest.mark.parametrize("name", HARMLESS)

@@ -19,7 +19,7 @@ HEADERS = ("a.h", "b.def", "Core")
 # It is long enough to be precompiled, and still quick to read.
 COMMON = "#pragma once\n#include <a.h>\n#if 0\n" + "text\n" * 60_000 + "#endif"
 CMAKE = (
-    HEAD
+    HEAD.replace("C CXX", "CXX")
     + """file(GLOB sources src/parts/*.cpp)
 add_library(greeter SHARED ${sources})
 target_include_directories(greeter PRIVATE first ${CMAKE_BINARY_DIR} include)

@@ -1,3 +1,5 @@
+import re
+
 """`invoke build.acl` from end to end, with real SCons and clang on the stand-ins."""
 
 import subprocess
@@ -30,7 +32,7 @@ def test_it_downloads_builds_and_verifies_and_then_has_nothing_to_do(invoke, ups
     first = invoke("build.acl", "--abi", "arm64-v8a", "--json")
     assert first.statuses == {"ndk": "built", "acl-source": "built", "acl": "built"}
     assert "Android SDK License Agreement" in first.err
-    assert "acl (arm64-v8a): compiling, 0/" in first.err
+    assert re.search(r"acl \(arm64-v8a\): compiling, \d/5 commands", first.err)
     assert sorted(Path(output).name for output in first.step("acl")["outputs"]) == [
         "libarm_compute-static.a",
         "libarm_compute.so",

@@ -31,7 +31,9 @@ def copier(tree, home, before=lambda: None):
 
     def action(context):
         before()
-        shutil.copytree(context.place(source.folder), context.out, dirs_exist_ok=True)
+        shutil.copytree(
+            context.place(source.folder), context.out, symlinks=True, dirs_exist_ok=True
+        )
 
     return Step("copier", None, {}, action, (source,))
 
