@@ -1,7 +1,6 @@
-import re
-
 """`invoke build.acl` from end to end, with real SCons and clang on the stand-ins."""
 
+import re
 import subprocess
 from pathlib import Path
 
