@@ -37,6 +37,10 @@ AS_SYSTEM = [
     f"--system-header-prefix={prefix}/"
     for prefix in ("absl", "Eigen", "unsupported/Eigen", "third_party/eigen3")
 ]
+HARMLESS_AT_START = (
+    "5EigenL6lastp1",  # A constant that is made of two other constants.
+    "13ClassicLocale9instance_",  # FlatBuffers' own handle of the C locale.
+)
 HEADER_FOLDERS = ("tensorflow/compiler/mlir/lite", "tensorflow/lite")
 BUILD_LAYOUT = "build"
 """Has links laid out like TFLite's build folder. Arm NN looks for its files only there."""
@@ -68,7 +72,15 @@ def tflite(request: Request, abi: Abi) -> Step:
     library, folder = "libtensorflow-lite.a", f"{source.folder}/tensorflow/lite"
     cmake, trees = chosen_cmake(request), [*copies.values()]
     project = CMakeProject(
-        toolchain, cmake, folder, options, [library], trees, [source], tools=tools
+        toolchain,
+        cmake,
+        folder,
+        options,
+        [library],
+        trees,
+        [source],
+        tools=tools,
+        harmless_at_start=HARMLESS_AT_START,
     )
 
     finish = partial(_install, toolchain, source, copies)

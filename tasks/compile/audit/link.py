@@ -61,6 +61,7 @@ class Links:
     """A build's links, with the members of each as separate files and as units."""
 
     links: Sequence[Link]
+    """The inputs of each are the libraries that upstream declares for it."""
     separate: Mapping[str, Sequence[Member]]
     merged: Mapping[str, Sequence[Member]]
     beyond_runtime: Callable[[Collection[str]], set[str]]
@@ -130,8 +131,10 @@ class Links:
         known = {n for t in archives for m in self.separate[t] for n in m.object.defined}
         foreign = self.beyond_runtime(undefined - known) if undefined - known else set()
         alone, merged = (self._brought(m, archives, foreign) for m in (self.separate, self.merged))
+        # Whoever links an archive is told by upstream to link these too.
+        declared = {k.target: set(map(_library, k.inputs)) for k in self.links}
         for (target, file), brought in alone.items():
-            for item in sorted(merged[target, file] - brought)[:3]:
+            for item in sorted(merged[target, file] - brought - declared[target])[:3]:
                 yield f"in {target}, {file.source} brings {item} only when merged"
             for item in sorted(brought - merged[target, file])[:3]:
                 yield f"in {target}, {file.source} brings {item} only alone"
@@ -159,7 +162,7 @@ class Links:
                     if name in homes
                 }
             )
-            items.append(frozenset([*self._noticeable(member, foreign), f"the library {target}"]))
+            items.append(frozenset([*self._noticeable(member, foreign), _library(target)]))
         growing = True
         while growing:
             growing = False
@@ -183,3 +186,7 @@ class Links:
                 yield f"the {name} of {file.source}"
         for name in member.object.undefined.keys() & foreign:
             yield f"a need for {name}"
+
+
+def _library(target: str) -> str:
+    return f"the library {target}"

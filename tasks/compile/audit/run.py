@@ -226,10 +226,10 @@ class _Result:
 
 
 def _with_libraries(driver: Driver, link: Link) -> Link:
-    """With each library that it waits for among its inputs, also through other names."""
+    """The link with the libraries that upstream declares for it as its inputs."""
     manifest, targets = driver.graph.manifest, {other.target for other in driver.graph.links}
-    names = list(manifest.by_output[link.target].read)
+    names = list(manifest.by_output[link.target].needs)
     for name in names:
         if name not in targets and (edge := manifest.by_output.get(name)):
-            names += (each for each in edge.read if each not in names)
+            names += (each for each in edge.needs if each not in names)
     return replace(link, inputs=tuple(name for name in names if name in targets))
