@@ -38,7 +38,7 @@ AS_SYSTEM = [
     for prefix in ("absl", "Eigen", "unsupported/Eigen", "third_party/eigen3")
 ]
 HARMLESS_AT_START = (
-    "5EigenL6lastp1",  # A constant that is made of two other constants.
+    *("5EigenL6lastp1E", "5EigenL4lastE", "5EigenL3fixILi1EEE"),  # A constant, made of two others.
     "13ClassicLocale9instance_",  # FlatBuffers' own handle of the C locale.
 )
 HEADER_FOLDERS = ("tensorflow/compiler/mlir/lite", "tensorflow/lite")
