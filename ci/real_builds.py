@@ -52,7 +52,7 @@ KNOWN_FAILURES = {
 
 @dataclass(frozen=True)
 class Also:
-    all_modes: bool = flag(False, "Build in the other two modes too, and compare each case.")
+    all_modes: bool = flag(False, "Build all exactly and with --plain too, and compare.")
 
 
 def real_builds(report: dict[str, Any], request: Request, flags: RunFlags, also: Also) -> None:

@@ -25,9 +25,10 @@ def bench(timed: Bench) -> None:
     timed.provide(sources)
     build = timed.invoke("build.armnn", *FLAGS)
     timed.time("ndkiln, exact", [timed.exactly(build)])
-    for schema in timed.run.home.store.glob("tflite-schema-*"):  # It has no mode.
-        remove(schema)
-    timed.time("ndkiln, unity", [build])
+    for step in (step for step in steps if step.outputs):  # Some are the same in both.
+        for entry in timed.run.home.store.glob(f"{step.stem}-*"):
+            remove(entry)
+    timed.time("ndkiln, in the modes of the pins", [build])
     idle = {"ndkiln, nothing to do": [build]}
     if guide := timed.guide:
         guide.take(timed, sources)
