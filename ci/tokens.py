@@ -52,8 +52,7 @@ def compared(step: Step) -> Step:
         same = context.each("comparing", lambda u: same_tokens(context, driver.graph, u), units)
         if differing := [unit.source for unit, equal in zip(units, same, strict=True) if not equal]:
             raise Failed(f"The tokens differ in {len(differing)} files: {differing[:10]}")
-        total = len(driver.units)
-        context.notes.append(f"{step.label}: the same tokens in {len(units)} of {total} files.")
+        context.notes.append(f"{step.label}: no token differs in {len(units)} files compared.")
 
     return replace(step, name=f"{step.name}-tokens", action=action, outputs=(), check=None)
 
