@@ -40,7 +40,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
-          python-version: '3.11'
+          python-version: '3.15'
       - name: Set up
         run: |
           ci/bootstrap true
@@ -71,7 +71,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
-          python-version: '3.11'
+          python-version: '3.15'
       - name: Set up
         run: |
           ci/bootstrap true
@@ -84,7 +84,7 @@ jobs:
     env:
       PROFILE: ${{ matrix.profile }}
       ABI: ${{ matrix.abi }}
-    container: debian:12
+    container: python:3.15-bookworm
     runs-on: ubuntu-24.04
     timeout-minutes: 240
     strategy:
@@ -94,8 +94,6 @@ jobs:
           - profile: debian
             abi: linux-aarch64
     steps:
-      - name: Get Python
-        run: apt-get update && apt-get install --yes ca-certificates git python3
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false

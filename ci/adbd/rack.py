@@ -30,7 +30,7 @@ ARM_BOARD = {
 
 @dataclass(frozen=True)
 class Board:
-    rack: "Rack"
+    rack: Rack
     port: int
 
     @property
@@ -69,7 +69,7 @@ class Board:
 class Rack:
     folder: Path
     env: Mapping[str, str]
-    process: "subprocess.Popen[str]"
+    process: subprocess.Popen[str]
 
     def board(self, number: int = 0) -> Board:
         """A device that has just started, and is empty."""

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from tasks.builders.cmake import OLD_PROJECTS
 from tasks.builders.ninja import wheel
 from tasks.engine.context import Context, Run
 from tasks.engine.step import Command, Step
@@ -121,7 +122,7 @@ class Guide:
         env, settings = self._toolchain(abi)
         cmake = f"{wheel('cmake').at}/bin/cmake"
         argv = (cmake, str(self.folder / source), *(f"-D{o}" for o in (*settings, *options)))
-        return str(folder), Command(argv, str(folder), env)
+        return str(folder), Command(argv, str(folder), env | OLD_PROJECTS)
 
     def _make(self, folder: str, *targets: str) -> Command:
         env, _ = self._toolchain("linux-aarch64")

@@ -32,7 +32,7 @@ class Timing:
     seconds: float = 0
     cpu_seconds: float = 0
 
-    def __add__(self, other: "Timing") -> "Timing":
+    def __add__(self, other: Timing) -> Timing:
         return Timing(self.seconds + other.seconds, self.cpu_seconds + other.cpu_seconds)
 
 
@@ -40,7 +40,7 @@ class Timing:
 class Bench:
     run: Run
     flags: RunFlags
-    guide: "Guide | None"
+    guide: Guide | None
     figures: dict[str, Any]
     timings: dict[str, Timing] = field(default_factory=dict)
     """The others are compared with the first."""

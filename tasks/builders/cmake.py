@@ -17,13 +17,16 @@ from ..engine.step import WORK, Command, Step
 from ..toolchains.needs import Need, require
 from ..toolchains.toolchain import PROGRAM_PAGES, Toolchain
 from .copies import copy_of, make_copy
-from .graph import Compile, Graph, Link
+from .graph import OURS, Compile, Graph, Link
 from .manifest import read_manifest
 from .ninja import ask_ninja, wheel
 from .workspace import clear
 
 # NDK r23c to r25 forget -O in a release build. Each new clang finds something new to warn of.
 RELEASE_FLAGS = "-O3 -DNDEBUG -Wno-error"
+# CMake 4 refuses a project that asks for less than 3.5. The environment reaches nested ones too.
+OLD_PROJECTS = {"CMAKE_POLICY_VERSION_MINIMUM": "3.5"}
+SCRIPT = f"{WORK}/{OURS}script.cmake"
 Options = Mapping[str, str | bool]
 _PLAIN_WORDS = re.compile(r"""(?:[^"'\\$`&|;<>()*?]++|\\.|"(?:[^"\\$`]++|\\.)*+"|'[^'\\]*+')*+""")
 
@@ -56,6 +59,8 @@ class CMakeProject:
     """Macros that hold a folder of the build, and in which a relative path does as well."""
     harmless_at_start: Sequence[str] = ()
     """For the audit: parts of the symbols whose use by an initialiser changes nothing."""
+    script: str = ""
+    """CMake code that runs in the project's first `project()`, to work around its faults."""
 
     @property
     def needs(self) -> list[Step]:
@@ -85,6 +90,7 @@ class CMakeProject:
             "CMAKE_FIND_USE_PACKAGE_REGISTRY": False,
             "CMAKE_EXPORT_NO_PACKAGE_REGISTRY": True,
             "FETCHCONTENT_FULLY_DISCONNECTED": True,
+            **({"CMAKE_PROJECT_TOP_LEVEL_INCLUDES": SCRIPT} if self.script else {}),
             **self.options,
             **(self.user_options or {}),
         }
@@ -92,7 +98,7 @@ class CMakeProject:
         argv = (f"{self.cmake.folder}/bin/cmake", "-G", "Ninja", "-S", self.folder, "-B", WORK)
         # A project that builds another one within itself looks for Ninja again.
         path = os.pathsep.join([toolchain.path, str(PurePath(self.ninja).parent)])
-        env = {"PATH": path, "GIT_CEILING_DIRECTORIES": WORK}
+        env = {"PATH": path, "GIT_CEILING_DIRECTORIES": WORK, **OLD_PROJECTS}
         return Command((*argv, *(f"-D{name}={value}" for name, value in values.items())), env=env)
 
     def lay_out(self, context: Context) -> None:
@@ -101,6 +107,8 @@ class CMakeProject:
         clear(context)
         for source in self.copies:
             make_copy(context, source)
+        if self.script:
+            Path(context.place(SCRIPT)).write_text(self.script)
         if self.prepare:
             self.prepare(context)
 

@@ -56,7 +56,7 @@ class Pom:
         for name, value in PROPERTIES.items():
             _child(_child(self._root, "properties"), name).text = value
 
-    def depend_on(self, other: "Pom") -> None:
+    def depend_on(self, other: Pom) -> None:
         for found in self._root.iterfind(f"dependencies/dependency[artifactId='{other.artifact}']"):
             _child(found, "version").text = other.version
 

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
+lazy from importlib.metadata import distribution
 
 from ..engine.context import CommandFailed, Context
 from ..engine.process import Result
@@ -28,8 +29,6 @@ _PRELIMINARY = (":", "cd", "rm")
 @cache
 def wheel(name: str) -> Step:
     """The `cmake` or `ninja` of the wheel. Its program is in bin/."""
-    from importlib.metadata import distribution
-
     found = distribution(name)
     if name == "cmake":  # The one among the scripts starts Python first.
         folder = Path(str(found.locate_file("cmake/data")))

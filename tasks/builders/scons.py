@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
+lazy from importlib.metadata import version
 
 from ..engine.context import CommandFailed, Context
 from ..engine.errors import BadRequest, unknown
@@ -31,8 +32,6 @@ def scons_command(options: Mapping[str, str], env: Mapping[str, str]) -> Command
 
 
 def scons_version() -> str:
-    from importlib.metadata import version
-
     return version("scons")
 
 

@@ -12,7 +12,7 @@ from ..engine.context import Run
 from ..engine.errors import BadRequest
 from ..engine.scheduler import Outcome, execute, forecast
 from ..engine.step import Step
-from ..recipes.catalogue import RECIPES, Options, Recipe
+from ..recipes.catalogue import RECIPES, Recipe
 from ..recipes.flags import given_flags
 from ..recipes.request import Request
 from .flags import task
@@ -23,7 +23,7 @@ BUILDS: dict[str, Recipe[Any]] = {}
 """By name, each recipe that has a build task: the shipped ones, and a user's own."""
 
 
-def build(
+def build[Options](
     report: dict[str, Any],
     run: Run,
     request: Request,
@@ -36,7 +36,7 @@ def build(
     return run_plan(report, run, goals, flags, request.out_folder)
 
 
-def doubts(
+def doubts[Options](
     run: Run, goals: Sequence[Step], recipe: Recipe[Options], request: Request, own: Options
 ) -> Iterable[str]:
     """The recipe's own warnings."""
@@ -59,7 +59,7 @@ def warn(report: dict[str, Any], run: Run, warnings: Iterable[str]) -> None:
         report.setdefault("warnings", []).append(warning)
 
 
-def own_options(name: str, recipe: Recipe[Options], given: Sequence[Any]) -> Options:
+def own_options[Options](name: str, recipe: Recipe[Options], given: Sequence[Any]) -> Options:
     """The recipe's options among those of a task that takes the flags of several recipes."""
     own = (
         next((each for each in given if isinstance(each, recipe.options)), None) or recipe.options()
@@ -69,7 +69,7 @@ def own_options(name: str, recipe: Recipe[Options], given: Sequence[Any]) -> Opt
     return own
 
 
-def build_task(name: str, recipe: Recipe[Options]) -> Task[Any]:
+def build_task[Options](name: str, recipe: Recipe[Options]) -> Task[Any]:
     """A task with the shared flags and the recipe's own."""
     BUILDS[name] = recipe
 

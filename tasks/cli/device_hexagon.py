@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..device.payload import Item, with_libraries
 from ..device.shell import Device
@@ -21,9 +21,11 @@ from .build import build
 from .devices import OneDevice, result_of, show_commands
 from .running import RunFlags, run_plan
 from .summary import show_settings
-
-if TYPE_CHECKING:
-    from ..device.vendor import VendorFile
+lazy from ..device import dsp
+lazy from ..device.deploy import Deployment
+lazy from ..device.session import Session
+lazy from ..device.testsig import Signing, parts
+lazy from ..device.vendor import VendorFile
 
 SKEL = PurePosixPath(nnlib.SKEL).name
 INSTALLED = "skel"
@@ -42,8 +44,6 @@ class WithSkel:
 
 
 def _for_device(options: SkelOptions, device: Device) -> SkelOptions:
-    from ..device import dsp
-
     refuse({"A device takes one skel. Give one --soc or --arch.": len(options.archs) > 1})
     if options.archs:
         return options
@@ -54,8 +54,6 @@ def install_testsig(
     report: dict[str, Any], flags: RunFlags, choice: OneDevice, options: SdkOptions
 ) -> None:
     """Let a device's DSP load unsigned code. The SDK's script turns verity off, and restarts it."""
-    from ..device.testsig import Signing, parts
-
     run = flags.start((pinned := Pinned()).home)
     [device] = choice.choose(run, flags.dry_run)
     signing = Signing(options.find(pinned, "tvm", ((3,), ANY_LATER), parts, "A testsig"), device)
@@ -75,10 +73,6 @@ def install_skel(
     place: Place,
 ) -> None:
     """Build the skel for a device's chip, and put it where the DSP can find it."""
-    from ..device import dsp
-    from ..device.deploy import Deployment
-    from ..device.vendor import VendorFile
-
     refuse({"Give only one of --system and --restore.": place.system and place.restore})
     run = flags.start(request.home)
     [device] = choice.choose(run, flags.dry_run)
@@ -104,7 +98,7 @@ def install_skel(
             show_settings(report, f"the skel on {device.serial}", settings)
 
 
-def _restore(report: dict[str, Any], run: Run, flags: RunFlags, vendor: "VendorFile") -> None:
+def _restore(report: dict[str, Any], run: Run, flags: RunFlags, vendor: VendorFile) -> None:
     if flags.dry_run:
         show_commands(report, vendor.device, vendor.commands(vendor.restoring))
         return
@@ -126,10 +120,6 @@ def test_hexagon(
     wanted: WithSkel,
 ) -> None:
     """Run controller_test on a device, which loads the skel on its DSP."""
-    from ..device import dsp
-    from ..device.deploy import Deployment
-    from ..device.session import Session
-
     refuse({"--no-skel takes no --soc or --arch.": bool(options.archs) and not wanted.skel})
     run = flags.start(request.home)
     [device] = choice.choose(run, flags.dry_run)

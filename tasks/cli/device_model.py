@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..engine.errors import Failed, Missing, unknown
 from ..engine.files import user_path
@@ -15,9 +15,10 @@ from .build import build
 from .devices import Devices, in_parallel, result_of, show_commands
 from .running import RunFlags
 from .summary import columns
-
-if TYPE_CHECKING:
-    from ..device.armnn_model import Measure
+lazy from ..device.armnn_model import Measure, ModelRun, check_model
+lazy from ..device.armnn_tests import why_not
+lazy from ..device.session import Session
+lazy from ..device.tensors import read_numbers
 
 BACKENDS = {name.lower(): name for name in ("CpuRef", "CpuAcc", "GpuAcc")}
 
@@ -47,11 +48,6 @@ def run_model(
     options: WithTools,
 ) -> None:
     """Time a TFLite model on each backend of a device, and compare its outputs with CpuRef's."""
-    from ..device.armnn_model import Measure, ModelRun, check_model
-    from ..device.armnn_tests import why_not
-    from ..device.session import Session
-    from ..device.tensors import read_numbers
-
     check_model(path := user_path(model.model))
     given = [read_numbers(user_path(file)) for file in model.input]
     asked = split_commas(name.lower() for name in model.backend)
@@ -96,7 +92,7 @@ def run_model(
         raise Failed("\n".join(errors))
 
 
-def _cells(measure: "Measure") -> tuple[str, str, str, str]:
+def _cells(measure: Measure) -> tuple[str, str, str, str]:
     if measure.failed:
         return measure.backend, "failed", "", ""
     if measure.median_ms is None:

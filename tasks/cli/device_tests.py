@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..engine.errors import BadRequest, Failed, KilnError
 from ..engine.files import user_path
@@ -16,11 +16,10 @@ from .build import build
 from .devices import Devices, in_parallel, result_of, show_commands
 from .running import RunFlags
 from .summary import columns
-
-if TYPE_CHECKING:
-    from ..device.armnn_tests import ArmnnTests
-    from ..device.doctest_choice import Selection
-    from ..device.doctest_run import Results
+lazy from ..device.armnn_tests import ArmnnTests
+lazy from ..device.doctest_choice import Selection
+lazy from ..device.doctest_run import Results
+lazy from ..device.junit import write_junit
 
 SHOWN_FAILURES = 20
 STATUSES = ("passed", "failed", "skipped", "not run")
@@ -43,9 +42,7 @@ class Cases:
     timeout: str = flag("600", "The seconds that one case may take. Default: 600.")
     junit: str | None = flag(None, "Write the results to this JUnit file.")
 
-    def selection(self) -> "Selection":
-        from ..device.doctest_choice import Selection
-
+    def selection(self) -> Selection:
         found = re.fullmatch(r"\s*([0-9]{1,4})\s*/\s*([0-9]{1,4})\s*", self.shard)
         if not found or not 1 <= int(found[1]) <= int(found[2]):
             raise BadRequest(f"--shard takes I/N with I from 1 to N, not {self.shard!r}.")
@@ -63,10 +60,8 @@ class Cases:
         shard = (int(found[1]), int(found[2]))
         return Selection(filters, shard, whole_number(self.timeout, "--timeout"))
 
-    def write_junit(self, runs: "dict[str, list[Results]]") -> None:
+    def write_junit(self, runs: dict[str, list[Results]]) -> None:
         if self.junit:
-            from ..device.junit import write_junit
-
             write_junit(user_path(self.junit).resolve(), runs)
 
 
@@ -86,7 +81,6 @@ def test_armnn(
     options: Tested,
 ) -> None:
     """Build Arm NN for a device, and run its unit tests and its delegate's there."""
-    from ..device.doctest_run import Results
 
     def write_failure(text: str) -> None:
         cases.write_junit({"no device": [Results("ndkiln", problems=[text])]})
@@ -110,11 +104,9 @@ def _test(
     request: Request,
     flags: RunFlags,
     choice: Devices,
-    selection: "Selection",
+    selection: Selection,
     options: Tested,
-) -> "dict[ArmnnTests, list[Results]]":
-    from ..device.armnn_tests import ArmnnTests
-
+) -> dict[ArmnnTests, list[Results]]:
     run = flags.start(request.home)
     targets = choice.for_armnn(run, request, flags.dry_run)
     jobs = [ArmnnTests(run, device, abi, options, selection) for device, abi in targets]
@@ -134,7 +126,7 @@ def _test(
     return dict(zip(jobs, in_parallel(run, lambda job: job.run(payloads[job]), jobs), strict=True))
 
 
-def _conclude(report: dict[str, Any], runs: "dict[ArmnnTests, list[Results]]") -> None:
+def _conclude(report: dict[str, Any], runs: dict[ArmnnTests, list[Results]]) -> None:
     rows: list[Sequence[str]] = [("Device", "Program", *map(str.capitalize, STATUSES))]
     reasons, errors = Counter[str](), []
     for job, programs in runs.items():
@@ -162,7 +154,7 @@ def _conclude(report: dict[str, Any], runs: "dict[ArmnnTests, list[Results]]") -
         raise Failed("\n".join(errors))
 
 
-def _failures(programs: "Sequence[Results]") -> Iterator[str]:
+def _failures(programs: Sequence[Results]) -> Iterator[str]:
     failed = [(r.program, v) for r in programs for v in r.verdicts if v.status == "failed"]
     for program, verdict in failed[:SHOWN_FAILURES]:
         yield f"{program}: {verdict.case.name}: {verdict.message[:300]}".replace("\n", "\n    ")

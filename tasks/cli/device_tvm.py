@@ -15,6 +15,9 @@ from .build import build
 from .devices import OneDevice, result_of, show_commands
 from .running import RunFlags
 from .summary import show_settings
+lazy from ..device import dsp
+lazy from ..device.session import Session
+lazy from ..device.tvm_server import Server
 
 PORTS = range(1024, 65535)
 
@@ -35,10 +38,6 @@ def push_tvm(
     serving: Serving,
 ) -> None:
     """Build TVM's hexagon_api for a device's chip, and put its files there."""
-    from ..device import dsp
-    from ..device.session import Session
-    from ..device.tvm_server import Server
-
     archs, port = chosen_archs(options.arch, tvm.ARCHS), serving.port.strip()
     refuse(
         {

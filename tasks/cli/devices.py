@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from ..device import adb, qemu
 from ..device.facts import Facts
@@ -20,8 +20,6 @@ from ..recipes.request import ARM_API, Request
 from ..toolchains.abis import ABIS, CURRENT, Abi
 from .summary import columns
 
-T = TypeVar("T")
-R = TypeVar("R")
 # A dry run asks no device. It assumes one that can run anything.
 ASSUMED = Facts(list(ABIS), chip="SD888", opencl=dict.fromkeys((64, 32), "libOpenCL.so"))
 
@@ -75,7 +73,7 @@ class Devices(OneDevice):
                 yield device, abi
 
 
-def in_parallel(run: Run, work: Callable[[T], R], things: Sequence[T]) -> list[R]:
+def in_parallel[T, R](run: Run, work: Callable[[T], R], things: Sequence[T]) -> list[R]:
     """After Ctrl-C each worker can still end its program on the device."""
     with ThreadPoolExecutor(len(things) or 1) as pool:
         try:

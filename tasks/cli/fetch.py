@@ -15,6 +15,7 @@ from ..sources.pins import Pin
 from ..toolchains.ndk import LICENCE
 from .flags import task
 from .running import RunFlags, run_plan
+lazy from ..sources.fetch import copy_to_mirror
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,6 @@ def everything(report: dict[str, Any], mirror: Mirror, pinned: Pinned, flags: Ru
 
 def _mirrored(pin: Pin, mirror: Path) -> Step:
     def copy(context: Context) -> None:
-        from ..sources.fetch import copy_to_mirror
-
         if pin.name == "ndk":
             context.shared.reporter.say(f"{LICENCE} Keep this mirror private.")
         copy_to_mirror(context, pin, mirror)

@@ -23,6 +23,10 @@ from .build import build, own_options
 from .flags import task
 from .running import RunFlags
 from .summary import columns
+lazy from ..package import mace
+lazy from ..package.aar_contents import CONTENTS, plan_aar
+lazy from ..package.archive import plan_archives
+lazy from ..package.sbom import plan_sboms
 
 OWN_FLAGS = (ArmnnOptions, AclOptions)
 # Hexagon's results hold code of Qualcomm's SDK, which is not ours to package.
@@ -49,8 +53,6 @@ def package_aar(
     acl: AclOptions,
 ) -> None:
     """Make an Android library of jocl, armnn or acl, with that build's own flags."""
-    from ..package.aar_contents import CONTENTS, plan_aar
-
     request = replace(request, profile=request.profile or request.pins.default_aar)
     plan = partial(plan_aar, group=coordinates.group)
     _package(report, named.name, list(CONTENTS), request, flags, (armnn, acl), plan)
@@ -65,8 +67,6 @@ def package_archive(
     acl: AclOptions,
 ) -> None:
     """Pack a build for each ABI, with its SBOM. It takes that build's own flags."""
-    from ..package.archive import plan_archives
-
     _package(report, named.name, PACKABLE, request, flags, (armnn, acl), plan_archives)
 
 
@@ -79,8 +79,6 @@ def package_sbom(
     acl: AclOptions,
 ) -> None:
     """Write a build's CycloneDX bill of materials for each ABI. It takes that build's own flags."""
-    from ..package.sbom import plan_sboms
-
     _package(report, named.name, PACKABLE, request, flags, (armnn, acl), plan_sboms)
 
 
@@ -119,8 +117,6 @@ def package_mace(
     options: nnlib.SkelOptions,
 ) -> None:
     """Install ops.h, the controllers and the skels into MACE. By default, all of them."""
-    from ..package import mace
-
     mace.check_tree(folder := user_path(tree.dir).resolve(), tree.force)
     options = options if options.archs else replace(options, soc=["all"])
     request, run = replace(request, abi=request.abi or ["all"]), flags.start(request.home)

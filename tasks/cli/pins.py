@@ -19,6 +19,9 @@ from ..sources.pins import Pin
 from ..sources.pins_file import CHECKOUT, NAME, SHIPPED
 from .flags import task
 from .summary import columns
+lazy from ..sources.edit import set_pin
+lazy from ..sources.releases import News, news
+lazy from ..sources.repin import change_to
 
 
 @dataclass(frozen=True)
@@ -54,8 +57,6 @@ def show(report: dict[str, Any], choice: Profile) -> None:
 
 def outdated(report: dict[str, Any], choice: Profile) -> None:
     """Ask upstream for later releases of what a profile pins."""
-    from ..sources.releases import News, news
-
     pinned = choice.pinned
     errors: list[str] = []
 
@@ -79,9 +80,6 @@ def outdated(report: dict[str, Any], choice: Profile) -> None:
 
 def set_version(report: dict[str, Any], wanted: Wanted, choice: Profile) -> None:
     """Pin another version in a profile, with its commit or digest."""
-    from ..sources.edit import set_pin
-    from ..sources.repin import change_to
-
     pinned, name = choice.pinned, wanted.name
     pins, file = pinned.pins, pinned.pins.file.resolve()
     if pins.file == SHIPPED and not CHECKOUT:

@@ -3,14 +3,13 @@
 import sys
 import threading
 import time
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
+
+lazy from tqdm import tqdm
 
 from ..engine.context import Reporter
 from ..engine.step import Step
 from . import console
-
-if TYPE_CHECKING:
-    from tqdm import tqdm
 
 SECONDS_BETWEEN_LINES = 15
 
@@ -46,8 +45,6 @@ class Bars(Lines):
                 super().say(text)
 
     def progress(self, step: Step, doing: str, done: int, total: int, unit: str) -> None:
-        from tqdm import tqdm
-
         title = f"{step.label}: {doing}"
         with self._lock:
             bar = self._bars.get(step.key)

@@ -33,7 +33,7 @@ def replay_or_record(argv: Sequence[str]) -> None:
     recording.start()
     try:
         file = Home.from_environment().state / "idle" / digest([argv, str(Path.cwd())])[:32]
-    except (KilnError, OSError):  # The task will say why.
+    except KilnError, OSError:  # The task will say why.
         return
     variables = {name: value for name, value in os.environ.items() if name not in OF_THE_SHELL}
     circumstances = digest([variables, sys.executable, __file__])

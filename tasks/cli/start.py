@@ -2,29 +2,26 @@
 
 import sys
 from io import TextIOWrapper
-from typing import TYPE_CHECKING
+lazy from importlib.metadata import version
+
+lazy from invoke.collection import Collection
+lazy from invoke.program import Program
 
 from .pipes import tolerate_broken_pipes
 from .replay import replay_or_record
-
-if TYPE_CHECKING:
-    from invoke.collection import Collection
+lazy from .program import tasks_for
 
 
-def asked_for() -> "Collection":
+def asked_for() -> Collection:
     if isinstance(sys.stdout, TextIOWrapper):  # A path may hold what the terminal cannot encode.
         sys.stdout.reconfigure(errors="backslashreplace")
     tolerate_broken_pipes()
     replay_or_record(sys.argv[1:])
-    from .program import tasks_for
 
     return tasks_for(sys.argv[1:])
 
 
 def main() -> None:
     tasks = asked_for()
-    from importlib.metadata import version
-
-    from invoke.program import Program
 
     Program(version("ndkiln"), tasks, "ndkiln", binary_names=["ndkiln"]).run()

@@ -94,7 +94,7 @@ def _outputs(outcome: Outcome) -> list[str]:
 def columns(rows: Iterable[Sequence[str]]) -> str:
     rows = list(rows)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return "\n".join("  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in rows)
 
 
 def show_settings(report: dict[str, Any], purpose: str, settings: Mapping[str, str]) -> None:

@@ -9,6 +9,7 @@ from ..engine.files import user_path
 from ..recipes.flags import api_level, flag
 from ..toolchains.abis import find_abi
 from .flags import task
+lazy from ..checks.verify import verify as check
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,6 @@ class Subject:
 
 def verify(report: dict[str, Any], subject: Subject) -> None:
     """Check that the binaries in a file, archive or folder will load on the target."""
-    from ..checks.verify import verify as check
-
     abi = None if subject.abi is None else find_abi(subject.abi)
     verdict = check(user_path(subject.path), abi, api_level(subject.api))
     report.update(asdict(verdict))

@@ -10,6 +10,9 @@ from ..engine.files import replacing, user_path
 from ..recipes.flags import flag
 from ..sources.pins_file import CHECKOUT, load_pins, shipped_pins
 from .flags import task
+lazy from ..workflows.files import generated
+lazy from .program import all_tasks
+lazy from .reference import reference
 
 MARK = "Made by `invoke ci.generate`"
 
@@ -24,10 +27,6 @@ class Target:
 
 def generate(report: dict[str, Any], target: Target) -> None:
     """Write the GitHub workflows, the action and the manual's reference."""
-    from ..workflows.files import generated
-    from .program import all_tasks
-    from .reference import reference
-
     if not (root := user_path(target.to) if target.to else CHECKOUT):
         raise BadRequest("The workflows are for a checkout of ndkiln. Name it with --to.")
     # The checkout's workflows run where a user's own pins file is not.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from ..builders.graph import Graph
 from ..builders.relative import relative
@@ -10,9 +10,10 @@ from ..builders.workspace import outside_inputs
 from ..engine.context import Context
 from ..toolchains.toolchain import Toolchain
 from .units import Unit
-
-if TYPE_CHECKING:
-    from .driver import Driver, Planner
+lazy from .driver import Driver, Planner
+lazy from .exact.memory import exact_units
+lazy from .unity.exports import without_unread_marks
+lazy from .unity.plan import plan_batches
 
 Mode = Literal["plain", "exact", "unity"]
 """docs/compiling.md describes them."""
@@ -37,16 +38,12 @@ class NativeBuild:
         context.read_from_machine(outside_inputs(context, graph))
         self.install(context, graph)
 
-    def build(self, context: Context) -> "Driver":
+    def build(self, context: Context) -> Driver:
         """Configure, compile and link."""
-        from .driver import Driver
-
         self.toolchain.prepare(context)
         context.progress("configuring")
         graph = self.configure(context)
         if self.mode == "unity":
-            from .unity.exports import without_unread_marks
-
             unmarked = without_unread_marks(graph.compiles, graph.trees, context.work)
             graph = replace(graph, compiles=tuple(unmarked))
         rename = "-fdebug-prefix-map" if self.toolchain.old else "-ffile-prefix-map"
@@ -56,13 +53,9 @@ class NativeBuild:
         return driver
 
 
-def planner(mode: Mode) -> "Planner":
+def planner(mode: Mode) -> Planner:
     if mode == "exact":
-        from .exact.memory import exact_units
-
         return exact_units
     if mode == "unity":
-        from .unity.plan import plan_batches
-
         return lambda driver, compiles: plan_batches(driver.context, driver.graph, compiles)
     return lambda _, compiles: [[Unit((compilation,)) for compilation in compiles]]

@@ -17,7 +17,7 @@ from .units import PRECOMPILED, Precompiled, Unit
 
 # As in __PRETTY_FUNCTION__. An object from ccache may have the path of another home.
 _ABSOLUTE_TYPE_NAME = re.compile(rb" at /[^\0]*?-[0-9a-f]{16}/work/")
-Planner = Callable[["Driver", Sequence[Compile]], Iterable[Sequence[Unit]]]
+type Planner = Callable[[Driver, Sequence[Compile]], Iterable[Sequence[Unit]]]
 """Gives the units of some compilations, in batches, each as soon as it is known."""
 
 

@@ -67,7 +67,7 @@ class Unit:
             return self.members[0].object
         return f"{PurePath(self.source).stem}.o"
 
-    def separately(self) -> list["Unit"]:
+    def separately(self) -> list[Unit]:
         return [Unit((member,)) for member in self.members]
 
 

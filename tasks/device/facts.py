@@ -53,7 +53,7 @@ class Facts:
     root: str = "no"
 
     @classmethod
-    def parse(cls, text: str) -> "Facts":
+    def parse(cls, text: str) -> Facts:
         """From the output of PROBE."""
         pairs = (line.strip().partition("=") for line in reversed(text.splitlines()))
         said = {name: value for name, _, value in pairs}

@@ -3,15 +3,13 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..engine.errors import BadRequest, Failed
 from ..engine.store import Listing, describe
 from ..toolchains.abis import Abi
 from .shell import Device
-
-if TYPE_CHECKING:
-    from ..checks.elf import Binary
+lazy from ..checks.elf import Binary, problems, read_binary, wrong_machine
 
 
 @dataclass(frozen=True)
@@ -22,7 +20,7 @@ class Item:
     record: Mapping[str, Any]
 
     @classmethod
-    def at(cls, source: Path) -> "Item":
+    def at(cls, source: Path) -> Item:
         return cls(source, describe(str(source)))
 
 
@@ -36,8 +34,6 @@ def items(folder: Path, files: Listing) -> Payload:
 
 def with_libraries(device: Device, abi: Abi, result: Payload, binaries: Iterable[str]) -> Payload:
     """These files of a result, and all that they need of its lib/."""
-    from ..checks.elf import problems, read_binary, wrong_machine
-
     libraries = {name.removeprefix("lib/") for name in result if name.startswith("lib/")}
     payload: Payload = {}
     pending = list(binaries)
@@ -59,7 +55,7 @@ def with_libraries(device: Device, abi: Abi, result: Payload, binaries: Iterable
     return payload
 
 
-def _too_small_pages(binary: "Binary", device: Device) -> str | None:
+def _too_small_pages(binary: Binary, device: Device) -> str | None:
     if binary.alignment is None or binary.alignment >= device.facts.page_size:
         return None
     return (

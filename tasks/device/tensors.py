@@ -134,4 +134,6 @@ def largest_difference(ours: Sequence[float], reference: Sequence[float]) -> flo
             return 0
         return math.inf if math.isnan(one - other) else abs(one - other)
 
-    return max(map(difference, ours, reference), default=0)
+    if len(ours) != len(reference):
+        return math.inf
+    return max(map(difference, ours, reference, strict=True), default=0)

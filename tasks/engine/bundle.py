@@ -3,10 +3,10 @@
 import json
 import os
 from collections.abc import Sequence
+from compression import zstd
+from io import Reader, Writer
 from pathlib import Path
 from typing import IO, Any
-
-import zstandard
 
 from .files import is_inside
 from .reads import Reads
@@ -16,14 +16,21 @@ FORMAT = 1
 MAX_RECORD_BYTES = 2**26
 MAX_BYTES = 16 * 2**30
 CHUNK_BYTES = 2**20
-DAMAGE = (ValueError, LookupError, TypeError, AttributeError, RecursionError, zstandard.ZstdError)
+DAMAGE = (
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    RecursionError,
+    EOFError,
+    zstd.ZstdError,
+)
 
 
 def pack(entry: Entry, folder: Path, target: IO[bytes], keys: Sequence[str] = ()) -> None:
     """`keys` are all under which the entry may be asked for."""
     record = json.dumps({"format": FORMAT, "keys": keys, **vars(entry)}).encode()
-    compressor = zstandard.ZstdCompressor(level=6)
-    with compressor.stream_writer(target, closefd=False) as stream:
+    with zstd.ZstdFile(target, "w", level=6) as stream:
         stream.write(len(record).to_bytes(8) + record)
         for name, file in entry.files.items():
             if "size" in file:
@@ -33,7 +40,7 @@ def pack(entry: Entry, folder: Path, target: IO[bytes], keys: Sequence[str] = ()
 
 def unpack(source: IO[bytes], key: str, folder: Path) -> tuple[list[str], Reads]:
     """Write the files of that key's entry. Return its notes, and what its build read."""
-    stream = zstandard.ZstdDecompressor().stream_reader(source, closefd=False)
+    stream = zstd.ZstdFile(source)
     record = json.loads(stream.read(min(int.from_bytes(stream.read(8)), MAX_RECORD_BYTES)))
     files: dict[str, dict[str, Any]] = record["files"]
     if record["format"] != FORMAT or key not in (record["key"], *record.get("keys", ())):
@@ -54,7 +61,7 @@ def unpack(source: IO[bytes], key: str, folder: Path) -> tuple[list[str], Reads]
     return [str(note) for note in record["notes"]], reads
 
 
-def _copy(source: IO[bytes], target: IO[bytes], size: int) -> None:
+def _copy(source: Reader[bytes], target: Writer[bytes], size: int) -> None:
     while size > 0:
         if not (chunk := source.read(min(size, CHUNK_BYTES))):
             raise ValueError("it is cut short")

@@ -10,6 +10,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
+lazy from importlib.metadata import version
 
 from . import machine, memory
 from .errors import BadRequest
@@ -75,8 +76,6 @@ def _imported(name: str, importer: Path) -> Iterator[Part | Path]:
         yield from _along(package, words)
     elif importer.is_relative_to(PACKAGE):
         if top in DECIDING_LIBRARIES:
-            from importlib.metadata import version
-
             yield top, version(DECIDING_LIBRARIES[top])
     elif top == PACKAGE_NAME:
         yield from _along(PACKAGE, words[1:])
@@ -117,7 +116,7 @@ def _parse(file: Path) -> Module:
     source = machine.read_bytes(file)
     try:
         tree = ast.parse(source)
-    except (SyntaxError, ValueError):  # It is for another Python, or no build gets past it.
+    except SyntaxError, ValueError:  # It is for another Python, or no build gets past it.
         return Module(hashlib.sha256(source).hexdigest(), [], [])
     imports: list[str] = []
     strings: list[str] = []

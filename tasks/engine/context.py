@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
 
 from .errors import Failed, without_credentials
 from .explain import remember
@@ -18,12 +17,8 @@ from .locks import try_lock, unlock
 from .process import NETWORK, Result, Runner
 from .step import Command, Step
 from .store import Entry, Store
-
-if TYPE_CHECKING:
-    from .sharing import SharedStore
-
-T = TypeVar("T")
-R = TypeVar("R")
+lazy from .remote import Server, open_remote
+lazy from .sharing import SharedStore
 
 
 class Reporter:
@@ -68,10 +63,7 @@ class Run:
         """The files of the locks that this thread has."""
         return self._held.setdefault(threading.get_ident(), [])
 
-    def share(self, location: str, token: str = "", write: bool = False) -> "SharedStore":
-        from .remote import Server, open_remote
-        from .sharing import SharedStore
-
+    def share(self, location: str, token: str = "", write: bool = False) -> SharedStore:
         store = SharedStore(self, remote := open_remote(location, token))
         if not self.dry and not (self.offline and isinstance(remote, Server)):
             self.reads.insert(0, store)
@@ -192,7 +184,7 @@ class Context:
             raise CommandFailed(command, result, self.log_file)
         return result
 
-    def each(self, doing: str, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    def each[T, R](self, doing: str, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
         """Do `work` on all items in parallel, starting them in order, until one fails."""
         with ThreadPoolExecutor(self.shared.jobs) as pool:
             try:

@@ -39,7 +39,7 @@ class Url:
     """From the host on."""
 
     @classmethod
-    def parse(cls, text: str) -> "Url":
+    def parse(cls, text: str) -> Url:
         scheme = SCHEME.findall(text)[0]
         rest = text.removeprefix(scheme)
         authority = re.split("[/?#]", rest)[0]

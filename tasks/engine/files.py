@@ -10,13 +10,13 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
+lazy from concurrent.futures import ThreadPoolExecutor
 
 from . import machine
 from .errors import BadRequest
 from .machine import CTIME, SIZE, Status, signature
 
-T = TypeVar("T")
 MAX_TEXT_BYTES = 2**20
 LARGE_BYTES = 2**18
 SETTLED_NS = 2_000_000_000
@@ -116,7 +116,7 @@ def read_record(path: Path) -> Any:
     """What `write_json` stored, or an empty mapping if it is absent or damaged."""
     try:
         return json.loads(path.read_bytes())
-    except (FileNotFoundError, NotADirectoryError, ValueError):
+    except FileNotFoundError, NotADirectoryError, ValueError:
         return {}
 
 
@@ -152,7 +152,7 @@ class Digests:
         self._known: dict[str, tuple[object, Any]] = read_cache(memory)
         self._changed = False
 
-    def get(self, name: str, state: object, changed_ns: int, compute: Callable[[], T]) -> T:
+    def get[T](self, name: str, state: object, changed_ns: int, compute: Callable[[], T]) -> T:
         """What `compute` gives in this state of its files, which last changed at that time."""
         known = self._known.get(name)
         if known and known[0] == state:
@@ -187,8 +187,6 @@ class Digests:
                 digests[name] = self._of(name, os.path.join(root, name), statuses[name])  # noqa: PTH118
 
         if unknown:
-            from concurrent.futures import ThreadPoolExecutor
-
             # Hashing frees the interpreter, which pays for threads only with large files.
             large = {name for name in unknown if statuses[name][SIZE] > LARGE_BYTES}
             with ThreadPoolExecutor(2) as pool:

@@ -4,6 +4,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+lazy from platformdirs import user_cache_path
+
 from . import machine
 from .errors import BadRequest
 from .files import user_path
@@ -21,10 +23,9 @@ class Home:
             )
 
     @classmethod
-    def from_environment(cls) -> "Home":
+    def from_environment(cls) -> Home:
         if chosen := os.environ.get("NDKILN_HOME"):
             return cls(machine.resolve(user_path(chosen)))
-        from platformdirs import user_cache_path
 
         return cls(machine.resolve(user_cache_path("ndkiln")))
 

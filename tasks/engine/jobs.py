@@ -10,9 +10,9 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+lazy import fcntl  # Windows has neither, and must get as far as being told so.
+lazy import termios
 
-T = TypeVar("T")
 BYTES_PER_JOB = 1536 * 2**20
 SECONDS_BETWEEN_SAMPLES = 0.05
 
@@ -73,9 +73,6 @@ class Jobserver:
 
 def _count_free(pipe: tuple[int, int], samples: list[int], closed: threading.Event) -> None:
     """Note at intervals how many bytes the pipe holds. At the end, close it."""
-    import fcntl  # Windows has neither, and must get as far as being told so.
-    import termios
-
     while not closed.wait(SECONDS_BETWEEN_SAMPLES):
         count = fcntl.ioctl(pipe[0], termios.FIONREAD, bytes(4))
         samples.append(int.from_bytes(count, sys.byteorder))
@@ -83,7 +80,7 @@ def _count_free(pipe: tuple[int, int], samples: list[int], closed: threading.Eve
         os.close(end)
 
 
-def in_background(work: Callable[[], T]) -> Future[T]:
+def in_background[T](work: Callable[[], T]) -> Future[T]:
     """Unlike a pool's, this thread does not keep the process from ending."""
     future: Future[T] = Future()
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+lazy import fcntl  # Windows has none, and must get as far as being told so.
 
 from .home import Home
 from .ownership import item_name, mark_as_own
@@ -13,8 +14,6 @@ from .ownership import item_name, mark_as_own
 
 def try_lock(file: int) -> bool:
     """It lasts until it is unlocked, or until all who have the file have closed it."""
-    import fcntl  # Windows has none, and must get as far as being told so.
-
     try:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -23,16 +22,12 @@ def try_lock(file: int) -> bool:
 
 
 def unlock(file: int) -> None:
-    import fcntl
-
     fcntl.flock(file, fcntl.LOCK_UN)
 
 
 @contextmanager
 def locked_folder(folder: Path) -> Iterator[None]:
     """Make a folder, and exclude all others who lock it, whichever home they use."""
-    import fcntl
-
     folder.mkdir(parents=True, exist_ok=True)
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
@@ -47,7 +42,6 @@ def claim(home: Home, path: Path) -> None:
 
     If nothing is there yet, what appears there is recorded as ndkiln's own.
     """
-    import fcntl
 
     fcntl.lockf(_claims(home), fcntl.LOCK_SH, 1, _byte(path))
     if path.is_relative_to(home.root) and not os.path.lexists(path):
@@ -57,11 +51,9 @@ def claim(home: Home, path: Path) -> None:
 @contextmanager
 def unclaimed(home: Home, path: Path) -> Iterator[bool]:
     """Whether no other process has claimed it. If so, one that tries waits until the end."""
-    import fcntl
-
     try:
         fcntl.lockf(_claims(home), fcntl.LOCK_EX | fcntl.LOCK_NB, 1, _byte(path))
-    except (BlockingIOError, PermissionError):
+    except BlockingIOError, PermissionError:
         yield False
         return
     try:

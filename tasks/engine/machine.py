@@ -11,12 +11,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    from .process import Result
+lazy from .process import Result, Runner
+lazy from .step import Command
 
-T = TypeVar("T")
 Status = tuple[int, ...]
 """It changes whenever the file does, even if the size and the time of modification are kept."""
 signature = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", "st_ino", "st_mode")
@@ -79,7 +78,7 @@ def is_unchanged(answers: Answers) -> bool:
     )
 
 
-def _ask(question: Callable[[str], T], path: str | Path) -> T:
+def _ask[T](question: Callable[[str], T], path: str | Path) -> T:
     answer = question(str(path))
     if recording.is_repeatable:
         recording.answers[question.__name__].setdefault(str(path), answer)
@@ -177,10 +176,7 @@ def scan(folder: str, *, follow_links: bool) -> Contents:
     return contents
 
 
-def run(*argv: str) -> "Result":
+def run(*argv: str) -> Result:
     """Ask a program. What it reads is unknown, so a run that does this is not repeatable."""
-    from .process import Runner
-    from .step import Command
-
     recording.abandon()
     return Runner().run(Command(argv, cwd="/"))

@@ -6,16 +6,17 @@ import re
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 from urllib.parse import unquote_to_bytes, urlsplit
+
+lazy import requests
+lazy from requests import PreparedRequest, Response
+lazy from requests.auth import HTTPBasicAuth
 
 from .certificates import authorities
 from .credentials import Url, remember_url
 from .errors import BadRequest
 from .files import replacing, user_path
-
-if TYPE_CHECKING:
-    from requests import PreparedRequest, Response
 
 TIMEOUT_SECONDS = (5, 60)
 CHUNK_BYTES = 2**20
@@ -64,11 +65,9 @@ class Server:
     def put(self, name: str, source: IO[bytes]) -> None:
         _require_success(self._ask("PUT", name, data=source, allow_redirects=False))
 
-    def _ask(self, method: str, name: str, **more: Any) -> "Response":
-        import requests
-        from requests.auth import HTTPBasicAuth
+    def _ask(self, method: str, name: str, **more: Any) -> Response:
 
-        def with_token(request: "PreparedRequest") -> "PreparedRequest":
+        def with_token(request: PreparedRequest) -> PreparedRequest:
             request.headers.update({"Authorization": f"Bearer {self.token}"} if self.token else {})
             return request
 
@@ -131,6 +130,6 @@ def _is_loopback(url: str) -> bool:
         return host == "localhost"
 
 
-def _require_success(response: "Response") -> None:
+def _require_success(response: Response) -> None:
     if not 200 <= response.status_code < 300:
         raise OSError(f"HTTP status {response.status_code}")

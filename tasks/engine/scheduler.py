@@ -11,6 +11,7 @@ from .context import Context, Run
 from .errors import Failed, KilnError, Missing
 from .step import Step, in_order
 from .store import Entry
+lazy from .sharing import take_all
 
 
 @dataclass
@@ -31,8 +32,6 @@ def forecast(run: Run, goals: Sequence[Step]) -> list[Outcome]:
     for step in () if run.dry else steps:
         run.store.use(step)
     if run.reads:
-        from .sharing import take_all
-
         take_all(run, run.reads, goals)
     wanted = {goal.key for goal in goals}
     outcomes = []

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from functools import partial
 from io import BufferedRandom
 from tempfile import TemporaryFile
-from typing import IO, TypeVar
+from typing import IO
 
 from . import bundle
 from .context import Run
@@ -23,8 +23,6 @@ from .reads import differing
 from .remote import Folder, Remote
 from .step import Step
 
-T = TypeVar("T")
-R = TypeVar("R")
 TRANSFERS = 8
 MAX_RECORD_BYTES = 1024
 # A transfer that takes longer than these two allow is given up.
@@ -116,7 +114,7 @@ class SharedStore:
     def _scratch(self) -> BufferedRandom:
         return TemporaryFile(dir=self._run.home.state)
 
-    def _within(self, size: int, transfer: Callable[[], T]) -> T:
+    def _within[T](self, size: int, transfer: Callable[[], T]) -> T:
         """No time-out of a socket ends a trickle, or a read from a dead network folder."""
         return in_background(transfer).result(PATIENCE_SECONDS + size / SLOWEST_BYTES_PER_SECOND)
 
@@ -153,7 +151,7 @@ def take_all(run: Run, stores: Sequence[SharedStore], goals: Iterable[Step]) -> 
         goals = [need for step in absent for need in step.needs]
 
 
-def _in_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+def _in_threads[T, R](work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     pool = ThreadPoolExecutor(TRANSFERS)
     try:
         return list(pool.map(work, items))

@@ -33,7 +33,7 @@ class Command:
     env: Mapping[str, str] = field(default_factory=dict)
     """What the command sets. A PATH given here goes before the caller's."""
 
-    def map(self, change: Callable[[str], str]) -> "Command":
+    def map(self, change: Callable[[str], str]) -> Command:
         env = {name: change(value) for name, value in self.env.items()}
         return Command(tuple(map(change, self.argv)), change(self.cwd), env)
 
@@ -51,9 +51,9 @@ class Step:
     abi: str | None
     inputs: Mapping[str, str]
     """All that the result depends on, apart from the other fields. No absolute paths."""
-    action: "Callable[[Context], None] | None" = None
+    action: Callable[[Context], None] | None = None
     """Fills `context.out`. Without one, the commands are run in order."""
-    needs: tuple["Step", ...] = ()
+    needs: tuple[Step, ...] = ()
     commands: tuple[Command, ...] = ()
     outputs: tuple[str, ...] = ()
     """Glob patterns of the libraries and programs. Each must match."""
@@ -65,7 +65,7 @@ class Step:
     """The content of `at`, if that is a user's source. Builds read a snapshot of it."""
     installed: Mapping[str, Tree] = field(default_factory=dict)
     """By a name for --explain: what it provides of this machine, such as a compiler's files."""
-    as_installed: "Callable[[Path], Step] | None" = None
+    as_installed: Callable[[Path], Step] | None = None
     """For a download: the step that would stand for an installed copy of its result."""
     shareable: bool = True
     """Whether its licence lets the result enter a cache that others read."""
@@ -130,7 +130,7 @@ class Step:
         return digest([self.name, self.abi, self._own, place, [n.lineage for n in self.needs]])
 
     @cached_property
-    def editables(self) -> list["Step"]:
+    def editables(self) -> list[Step]:
         return [step for step in in_order([self]) if step.editable]
 
     @property

@@ -90,7 +90,7 @@ def matches(path: str, expected: dict[str, Any]) -> bool:
     """Whether a file is as `describe` once found it. Only a touched file is read again."""
     try:
         status = os.lstat(path)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return False
     if "sha256" not in expected:
         return not stat.S_ISREG(status.st_mode) and describe(path) == expected
@@ -176,7 +176,7 @@ class Store:
         """The step's entry as it was stored, whether or not it still holds."""
         try:
             record = json.loads(machine.read_bytes(self._entry(step) / RECORD))
-        except (FileNotFoundError, NotADirectoryError, ValueError):
+        except FileNotFoundError, NotADirectoryError, ValueError:
             return None
         if record.get("format") != FORMAT or record.get("key") != step.key:
             return None

@@ -12,6 +12,7 @@ from ..engine.files import digest
 from ..engine.step import Step
 from .formats import write_zip
 from .subject import Subject, files_of
+lazy from ..checks.verify import RUNTIME_NOTE, verify
 
 MANIFEST = """\
 <?xml version="1.0" encoding="utf-8"?>
@@ -118,8 +119,6 @@ def _prefab(
 
 
 def _check(file: Path, api: int) -> None:
-    from ..checks.verify import RUNTIME_NOTE, verify
-
     verdict = verify(file, None, api)
     # In an app, one such library is enough to keep it off these devices.
     verdict.problems += (note for note in verdict.notes if note == RUNTIME_NOTE)

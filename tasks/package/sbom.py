@@ -5,8 +5,21 @@ from dataclasses import asdict, dataclass
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
 from uuid import NAMESPACE_URL, uuid5
+
+lazy from cyclonedx.contrib.license.factories import LicenseFactory
+lazy from cyclonedx.model import (
+    ExternalReference,
+    ExternalReferenceType,
+    HashAlgorithm,
+    HashType,
+    Property,
+    XsUri,
+)
+lazy from cyclonedx.model.bom import Bom
+lazy from cyclonedx.model.component import Component, ComponentType
+lazy from cyclonedx.output.json import JsonV1Dot6
+lazy from packageurl import PackageURL
 
 from ..engine.context import Context
 from ..engine.credentials import Url
@@ -15,9 +28,6 @@ from ..engine.step import Step, in_order
 from ..sources.pins import Pin
 from ..sources.steps import read_patches
 from .subject import Subject
-
-if TYPE_CHECKING:
-    from cyclonedx.model.component import Component
 
 Purl = tuple[str, str | None, str, str]
 """The type, namespace, name and version of a package URL."""
@@ -81,9 +91,6 @@ def _part(name: str, used: Pin | Step, licence: str | None) -> Part:
 def _cyclonedx(
     key: str, whole: Part, parts: list[Part], files: list[Part], tools: list[Part]
 ) -> str:
-    from cyclonedx.model.bom import Bom
-    from cyclonedx.output.json import JsonV1Dot6
-
     bom = Bom(serial_number=uuid5(NAMESPACE_URL, f"ndkiln:{key}"))
     bom.metadata.component = root = _component(whole, "library", "build")
     bom.metadata.tools.components = [_component(tool, "application", "tool") for tool in tools]
@@ -96,19 +103,7 @@ def _cyclonedx(
     return json.dumps(document, indent=2, sort_keys=True)
 
 
-def _component(part: Part, kind: str, role: str) -> "Component":
-    from cyclonedx.contrib.license.factories import LicenseFactory
-    from cyclonedx.model import (
-        ExternalReference,
-        ExternalReferenceType,
-        HashAlgorithm,
-        HashType,
-        Property,
-        XsUri,
-    )
-    from cyclonedx.model.component import Component, ComponentType
-    from packageurl import PackageURL
-
+def _component(part: Part, kind: str, role: str) -> Component:
     origin = ExternalReferenceType("vcs" if "commit" in part.properties else "source-distribution")
     return Component(
         name=part.name,

@@ -23,7 +23,7 @@ class Subject:
     builds: Sequence[Step]
     """One for each ABI."""
 
-    def for_each_abi(self) -> list["Subject"]:
+    def for_each_abi(self) -> list[Subject]:
         return [replace(self, builds=[build]) for build in self.builds]
 
     @property

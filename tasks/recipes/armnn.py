@@ -15,6 +15,7 @@ from ..toolchains.needs import XXD
 from .acl import acl
 from .armnn_install import install, products
 from .armnn_options import SWITCHES, ArmnnOptions
+from .armnn_workarounds import NO_SOURCE_GROUPS
 from .cmake import chosen_cmake
 from .flatbuffers import flatbuffers
 from .native_cmake import cmake_step
@@ -89,6 +90,7 @@ def armnn(request: Request, options: ArmnnOptions, abi: Abi) -> Step:
         [XXD] if options.tests and options.parser else [],
         path_macros=["DYNAMIC_BACKEND_BUILD_DIR"],  # The tests look beside themselves first.
         harmless_at_start=HARMLESS_AT_START,
+        script=NO_SOURCE_GROUPS,
     )
     finish = partial(install, options, toolchain, source, uses)
     return cmake_step("armnn", __file__, request, project, finish, list(wanted))

@@ -7,6 +7,7 @@ from ..engine.context import Context
 from ..engine.errors import BadRequest
 from ..engine.step import Step
 from .request import Request
+lazy from ..compile.audit.run import Audit
 
 REPORT = "audit.txt"
 
@@ -18,8 +19,6 @@ def audited(step: Step) -> Step:
         raise BadRequest(f"{step.label} can have no unity build, so there is nothing to audit.")
 
     def action(context: Context) -> None:
-        from ..compile.audit.run import Audit
-
         audit = Audit(context, build.harmless_at_start)
         audit.start()
         separate = audit.separate_side(replace(build, mode="exact").build(context))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from ..engine.step import Step
 from . import acl, armnn, blas, cmake, flatbuffers, jar, jocl, nnlib, tflite, tflite_schema, tvm
@@ -14,11 +14,9 @@ from .flags import NoOptions
 from .hexagon import SdkOptions
 from .request import Request
 
-Options = TypeVar("Options")
-
 
 @dataclass(frozen=True)
-class Recipe(Generic[Options]):
+class Recipe[Options]:
     plan: Callable[[Request, Options], Sequence[Step]]
     options: type[Options]
     warnings: Callable[[Request, Options, Callable[[Step], Path | None]], Iterable[str]] | None = (

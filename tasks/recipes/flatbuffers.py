@@ -7,7 +7,7 @@ from ..builders.copies import copy_of
 from ..builders.graph import Graph
 from ..builders.install import install_binaries, install_tree
 from ..engine.context import Context
-from ..engine.step import WORK, Step
+from ..engine.step import Step
 from ..toolchains.abis import ABIS, CURRENT, Abi
 from ..toolchains.host import host_toolchain
 from .cmake import chosen_cmake
@@ -33,18 +33,20 @@ def flatbuffers(request: Request, abi: Abi = ABIS["host"]) -> Step:
         "FLATBUFFERS_BUILD_FLATHASH": False,
         "FLATBUFFERS_BUILD_TESTS": False,
     }
-    options |= {"CMAKE_PROJECT_TOP_LEVEL_INCLUDES": f"{WORK}/flatc.cmake"} if host else {}
     products = {
         "lib/libflatbuffers.a": "libflatbuffers.a",
         **({"bin/flatc": "flatc"} if host else {}),
     }
     targets = list(products.values())
-
-    def prepare(context: Context) -> None:
-        (context.work / "flatc.cmake").write_text(UNOPTIMISED_FLATC)
-
-    cmake, tree = chosen_cmake(request), copy_of(source)
-    project = CMakeProject(toolchain, cmake, tree, options, targets, [source], prepare=prepare)
+    project = CMakeProject(
+        toolchain=toolchain,
+        cmake=chosen_cmake(request),
+        folder=copy_of(source),
+        options=options,
+        targets=targets,
+        copies=[source],
+        script=UNOPTIMISED_FLATC if host else "",
+    )
 
     def install(context: Context, graph: Graph) -> None:
         install_binaries(context, graph.links, toolchain)

@@ -9,7 +9,7 @@ from ..builders.copies import copy_of
 from ..builders.graph import Graph
 from ..builders.install import install_binaries
 from ..engine.context import Context
-from ..engine.step import WORK, Step
+from ..engine.step import Step
 from ..toolchains import r16
 from ..toolchains.abis import ABIS, CURRENT, Abi
 from ..toolchains.java import FOR_JNI, jdk
@@ -79,7 +79,6 @@ def native(request: Request, binding: Binding, abi: Abi) -> Step:
     bound = [binding.library(request, abi)] if binding.library else []
     java = [] if abi.android else [jdk(*FOR_JNI)]
     options: Options = {
-        "CMAKE_PROJECT_TOP_LEVEL_INCLUDES": f"{WORK}/rename.cmake",
         "JOCL_PLATFORM": "-".join(abi.jocl_platform),
         "CMAKE_SKIP_RPATH": True,  # Java loads it from a folder that others can write to.
         **(_desktop(java[0]) if java else {}),
@@ -88,7 +87,6 @@ def native(request: Request, binding: Binding, abi: Abi) -> Step:
 
     def prepare(context: Context) -> None:
         loader.check_versions(Path(context.place(source.folder)))
-        (context.work / "rename.cmake").write_text(RENAME)
         if not (sibling := context.work / "sources/JOCLCommon").exists():
             sibling.symlink_to(Path(copy_of(common)).name)
 
@@ -107,6 +105,7 @@ def native(request: Request, binding: Binding, abi: Abi) -> Step:
         tools=java,
         programs=[OPENGL] if java else [],
         prepare=prepare,
+        script=RENAME,
     )
     file = loader.file_name(abi, request)
     return cmake_step(name, __file__, request, project, install, [f"lib/{file}"])

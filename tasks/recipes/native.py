@@ -8,6 +8,7 @@ from ..compile.build import NativeBuild
 from ..engine.code import code_digest
 from ..engine.step import Command, Step
 from ..toolchains.abis import Abi
+lazy from ..checks.verify import verify
 
 
 @cache
@@ -18,8 +19,6 @@ def logic(recipe_file: str) -> str:
 
 def checked(path: Path, abi: Abi, api: int | None, machine_only: bool = False) -> list[str]:
     """Raise if a result would not load. Return the notes on it."""
-    from ..checks.verify import verify  # Imports pyelftools, which a cached run never needs.
-
     verdict = verify(path, abi, api, machine_only)
     verdict.raise_if_bad()
     return verdict.notes

@@ -9,6 +9,7 @@ from ..builders.graph import Graph
 from ..builders.install import install_licences
 from ..compile.build import NativeBuild
 from ..engine.context import Context
+from ..engine.files import digest
 from ..engine.step import Step
 from .mode import choose_mode
 from .native import logic, native_step
@@ -51,6 +52,8 @@ def cmake_step(
         harmless_at_start=project.harmless_at_start,
     )
     inputs = {"recipe": logic(recipe), "targets": " ".join(project.targets)}
+    if project.script:
+        inputs["script"] = digest(project.script)
     return native_step(name, build, inputs, project.needs, [project.command], outputs)
 
 

@@ -89,7 +89,7 @@ class Request(Pinned):
         if self.cmake not in (choices := ("wheel", "source")):
             raise unknown("--cmake", self.cmake, choices)
 
-    def varied(self, pins: Pins | None = None, **flags: Any) -> "Request":
+    def varied(self, pins: Pins | None = None, **flags: Any) -> Request:
         """With other pins or flags. What these leave as it is, is not read again."""
         other = replace(self, **flags)
         vars(other).update(home=self.home, pins=pins or self.pins)

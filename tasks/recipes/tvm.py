@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from ..builders.cmake import check_folders
+from ..builders.cmake import OLD_PROJECTS, check_folders
 from ..builders.copies import copy_of
 from ..engine.step import Command, Step
 from ..toolchains.abis import ABIS, DSPS
@@ -59,7 +59,7 @@ def _step(request: Request, sdk: Sdk, arch: int, gtest: bool) -> Step:
     }
     # TVM itself finds qaic only on some releases of Ubuntu.
     qaic = sdk.place(sdk.newest(QAIC) or sdk.root / QAIC.replace("*", "20"))
-    env, rpc = {"QAIC_PATH_OVERRIDE": qaic, **host.env}, f"{copy_of(source)}/{RPC}"
+    env, rpc = {"QAIC_PATH_OVERRIDE": qaic, **host.env, **OLD_PROJECTS}, f"{copy_of(source)}/{RPC}"
     # Its build commands hold a literal $(MAKE), so Ninja cannot run them.
     generator = (f"{cmake.folder}/bin/cmake", "-G", "Unix Makefiles", "-B", BUILD)
     configure = (

@@ -11,6 +11,7 @@ from ..engine.home import Home
 from ..engine.step import Step
 from .pins import Pin
 from .user_tree import UserTree
+lazy from .fetch import fetch_tree
 
 
 def read_patches(pin: Pin) -> dict[Path, bytes]:
@@ -32,8 +33,6 @@ def pinned_source(pin: Pin) -> Step:
     patches = read_patches(pin)
 
     def fetch(context: Context) -> None:
-        from .fetch import fetch_tree  # Imports requests, which a cached run never needs.
-
         fetch_tree(context, pin, patches)
 
     return Step(f"{pin.name}-source", None, pin_inputs(pin, patches), fetch)

@@ -22,6 +22,7 @@ from ..sources.steps import pin_inputs, read_patches
 from . import r16
 from .abis import Abi
 from .toolchain import ANDROID_PAGES, TOOLS, Toolchain
+lazy from ..sources.fetch import fetch_tree
 
 HOST = f"{sys.platform}-x86_64"  # Also on Apple silicon.
 LLVM = f"toolchains/llvm/prebuilt/{HOST}"
@@ -150,8 +151,6 @@ def _usual_places(revision: str) -> Iterator[Path]:
 
 
 def _download(pin: Pin, patches: Mapping[Path, bytes], context: Context) -> None:
-    from ..sources.fetch import fetch_tree
-
     context.shared.reporter.say(LICENCE)
     fetch_tree(context, pin, patches)
     found = read_revision(context.out)

@@ -1,6 +1,6 @@
 """The action with which another repository gets a library."""
 
-from .parts import MISSED, PRINT_KEY, Yaml, cached, expression, run, use
+from .parts import MISSED, PRINT_KEY, PYTHON, Yaml, cached, expression, run, use
 
 PROGRAMS = '"$RUNNER_TEMP/ndkiln/bin"'
 
@@ -22,7 +22,7 @@ def action() -> Yaml:
     )
     plan = f'{_call("--dry-run --json")} | {PROGRAMS}/python {PRINT_KEY} >> "$GITHUB_OUTPUT"'
     steps = [
-        use("setup-python", {"python-version": "3.11", "update-environment": False}, id="python"),
+        use("setup-python", {"python-version": PYTHON, "update-environment": False}, id="python"),
         install,
         run("Plan", plan, id="plan", env=command),
         *cached(

@@ -77,15 +77,15 @@ def pins(known: Pins) -> Yaml:
         " | tee audit.txt",
         'sed "s/^/    /" audit.txt >> "$GITHUB_STEP_SUMMARY"',
     )
-    get_python = "apt-get update && apt-get install --yes ca-certificates git python3"
-    in_debian = [run("Get Python", get_python), parts.checkout(), parts.bootstrap()]
+    in_debian = [parts.checkout(), parts.bootstrap()]
+    image = f"python:{parts.PYTHON}-bookworm"  # Debian 12, whose clang is that of NDK r25.
     upstream = [{"profile": n, "abi": "arm64-v8a"} for n in known.profiles if not is_debian(n)]
     debian = [{"profile": n, "abi": "linux-aarch64"} for n in known.profiles if is_debian(n)]
     env = parts.from_matrix("profile", "abi")
     jobs = {
         "check": job([*parts.set_up(), check], 60, upstream, env=env),
         "audit": job([*parts.set_up(), audit], 240, upstream, env=env),
-        "debian": job([*in_debian, check, audit], 240, debian, env=env, container="debian:12"),
+        "debian": job([*in_debian, check, audit], 240, debian, env=env, container=image),
     }
     paths = {"paths": ["versions.toml"]}
     on = {

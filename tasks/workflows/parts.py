@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 Yaml = dict[str, Any]
+PYTHON = "3.15"
 LINUX = "ubuntu-24.04"
 NOT_A_PULL_REQUEST = "github.event_name != 'pull_request'"
 MISSED = "steps.cache.outputs.cache-hit != 'true'"
@@ -40,7 +41,7 @@ def checkout() -> Yaml:
 
 
 def python() -> Yaml:
-    return use("setup-python", {"python-version": "3.11"})
+    return use("setup-python", {"python-version": PYTHON})
 
 
 def bootstrap() -> Yaml:

@@ -12,7 +12,7 @@ class Job:
     cell: str
     step: str = ""
     """The step of that cell which others need too. Without one, it is the whole cell."""
-    needs: list["Job"] = field(default_factory=list)
+    needs: list[Job] = field(default_factory=list)
 
     @property
     def id(self) -> str:

@@ -56,6 +56,6 @@ def test_comments_docstrings_and_layout_do_not_count(project):
 
 def test_the_version_of_the_parser_counts(monkeypatch):
     before, real = digest_of(Path(acl.__file__)), importlib.metadata.version
-    monkeypatch.setattr(importlib.metadata, "version", lambda n: real(n) + "+" * ("cpp" in n))
+    monkeypatch.setattr(code, "version", lambda n: real(n) + "+" * ("cpp" in n))
     assert digest_of(Path(acl.__file__)) != before
     code._uses.cache_clear()

@@ -4,10 +4,10 @@ import hashlib
 import io
 import json
 import shutil
+from compression import zstd
 from pathlib import Path
 
 import pytest
-import zstandard
 
 from ci.nginx import TOKEN, nginx
 from ci.programs import servers
@@ -129,7 +129,7 @@ def test_a_failing_server_costs_one_warning(machine, url, monkeypatch, place, to
 def store_by_hand(step, files, content):
     """Format 1."""
     record = json.dumps({"format": 1, "key": step.key, "notes": [], "files": files}).encode()
-    blob = zstandard.compress(len(record).to_bytes(8) + record + content)
+    blob = zstd.compress(len(record).to_bytes(8) + record + content)
     sha256, store = hashlib.sha256(blob).hexdigest(), open_remote("store")
     store.put(f"cas/{sha256}", io.BytesIO(blob))
     store.put(

@@ -97,7 +97,7 @@ class Audit:
     def _text(self, unit: Unit, flags: Sequence[str] = ()) -> str:
         return (self.context.work / _ir_file(unit, flags)).read_text(errors="replace")
 
-    def _unit(self, separate: Side, unit: Unit) -> "_Result":
+    def _unit(self, separate: Side, unit: Unit) -> _Result:
         parts = [separate.units[member.object] for member in unit.members]
         modules = {p: Module(self._text(p)) for p in parts if p.members[0].is_cxx}
         starts = {part: self._initialisers(module) for part, module in modules.items()}
@@ -162,7 +162,7 @@ class Audit:
         for change in overtaken(alone, merged):
             yield f"{names}: the initialiser of {change}"
 
-    def _shared_state(self, driver: Driver, results: Mapping[Unit, "_Result"]) -> Iterator[str]:
+    def _shared_state(self, driver: Driver, results: Mapping[Unit, _Result]) -> Iterator[str]:
         """Only debug information tells a constant that code fills from a variable."""
         shared = {unit: result.shared for unit, result in results.items() if result.shared}
         _compile_to_ir(driver, shared, ["-g"])

@@ -23,7 +23,7 @@ class Node:
     length: int
     size: int
     sources: list[str]
-    children: list["Node"] = field(default_factory=list)
+    children: list[Node] = field(default_factory=list)
 
 
 def choose(prefixes: Mapping[str, Prefix]) -> list[Node]:

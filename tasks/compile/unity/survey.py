@@ -33,7 +33,7 @@ class Piece:
     is_source: bool = False
     text: str = ""
     """Its own preprocessed text, with its directives but without the text of its includes."""
-    includes: list["Piece"] = field(default_factory=list)
+    includes: list[Piece] = field(default_factory=list)
     times_read: int = 0
     bits: int = 0
     """More for a longer header, so that the bit count of a set tells how much there is to parse."""

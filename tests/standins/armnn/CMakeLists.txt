@@ -28,6 +28,7 @@ function(part name kind folder)
     LIBRARY_OUTPUT_DIRECTORY ${folder} RUNTIME_OUTPUT_DIRECTORY ${folder})
 endfunction()
 
+source_group(${NO_FOLDER} FILES Network.cpp)
 add_library(core OBJECT src/Network.cpp src/Layer.cpp)
 add_library(armnn SHARED $<TARGET_OBJECTS:core> src/Runtime.cpp)
 set_target_properties(armnn PROPERTIES VERSION 33.0 SOVERSION 33)
