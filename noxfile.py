@@ -88,7 +88,7 @@ def tests(session: nox.Session) -> None:
 
 @nox.session
 def real_builds(session: nox.Session) -> None:
-    """Build the real Arm NN chain for linux-aarch64, and run its tests under QEMU."""
+    """Build the real sources for linux-aarch64 and Android's triples, and test under QEMU."""
     python(session, "ci.real_builds", *session.posargs)
     python(session, "pytest", "-m", "slow")
 

@@ -11,7 +11,7 @@ from tasks.engine.files import file_digest
 from tasks.engine.process import Runner
 from tasks.engine.step import OUT, Command, Step
 from tasks.recipes.native import checked
-from tasks.toolchains.toolchain import PROGRAM_PAGES, Toolchain
+from tasks.toolchains.toolchain import Toolchain
 
 SOURCE = Path(__file__).with_suffix(".cpp")
 PROGRAM = "bin/convolution"
@@ -24,14 +24,7 @@ def convolution(acl: Step, toolchain: Toolchain) -> Step:
     argv = (
         *(f"{toolchain.prefix}clang++", "-std=c++14", "-O2", f"-I{acl.folder}/include"),
         *(SOURCE.name, f"{acl.folder}/lib/libarm_compute-static.a", *libraries, "-ldl"),
-        *(
-            *toolchain.link_flags,
-            PROGRAM_PAGES,
-            "-Wl,--gc-sections",
-            "-s",
-            "-o",
-            f"{OUT}/{PROGRAM}",
-        ),
+        *(*toolchain.link_flags, "-Wl,--gc-sections", "-s", "-o", f"{OUT}/{PROGRAM}"),
     )
     command = Command(argv, env=toolchain.env)
 

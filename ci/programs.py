@@ -11,21 +11,22 @@ from tasks.toolchains.needs import Need, require
 CONDA = Need("micromamba or conda", "micromamba", ("micromamba", "mamba", "conda"))
 
 
-def from_debian(name: str, packages: Mapping[str, Sequence[str]], program: str) -> Step:
-    """`packages` are by suite."""
+def from_debian(
+    name: str, packages: Mapping[str, Sequence[str]], program: str, architecture: str = ""
+) -> Step:
+    """`packages` are by suite. The default architecture is this machine's."""
 
     def unpack(context: Context) -> None:
         names = (f"{package}/{suite}" for suite in packages for package in packages[suite])
         with context.shared.lock("the index of Debian's programs"):
-            apt = private_apt(context, "deb", *packages)
+            apt = private_apt(context, "deb", *packages, architecture=architecture)
             apt("apt-get", "update", "--error-on=any")
             apt("apt-get", "download", *names)
         for package in context.work.glob("*.deb"):
             context.run(Command(("dpkg", "-x", str(package), OUT)))
 
-    return Step(
-        name, None, {"packages": str(packages)}, unpack, outputs=(program,), shareable=False
-    )
+    inputs = {"packages": str(packages), "architecture": architecture}
+    return Step(name, None, inputs, unpack, outputs=(program,), shareable=False)
 
 
 def _actionlint(context: Context) -> None:

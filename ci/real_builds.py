@@ -2,7 +2,6 @@
 
 import os
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -41,13 +40,6 @@ OPTIONS = Tested(tools=True)
 FLAGS = ("--parser", "--delegate", "--tests", "--tools", "--sample-backend")
 QEMU = Devices(device="qemu")
 MODEL = "tensorflow/python/compiler/mlir/multi_add.tflite"
-# They fail with Debian's mix of versions. See docs/armnn.md.
-KNOWN_FAILURES = {
-    "ArmnnDelegate Registered",
-    "ArmnnDelegateOptimizerOptionsRegistered",
-    "Sum_Uint8_KeepDims_CpuAcc_Test",
-    "Sum_Uint8_KeepDims_CpuRef_Test",
-}
 
 
 @dataclass(frozen=True)
@@ -92,16 +84,11 @@ def verdicts(
 ) -> Counter[tuple[str, str, str]]:
     """Each case's suite, name and result, from the JUnit file of `device.test-armnn`."""
     junit = request.out_folder / f"{name}.xml"
-    with suppress(Failed):  # The file says why.
-        test_armnn({}, request, flags, device, Cases(junit=str(junit)), OPTIONS)
-    found = Counter(
+    test_armnn({}, request, flags, device, Cases(junit=str(junit)), OPTIONS)
+    return Counter(
         (case.attrib["classname"], case.attrib["name"], next((part.tag for part in case), "passed"))
         for case in ElementTree.parse(junit).iter("testcase")
     )
-    failed = {case for _, case, result in found if result in ("failure", "error")}
-    if unexpected := sorted(failed - KNOWN_FAILURES):
-        raise Failed(f"Arm NN's tests failed: {', '.join(unexpected[:20])}. See {junit}.")
-    return found
 
 
 def consumer(request: Request, library: Step) -> Step:

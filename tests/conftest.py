@@ -21,7 +21,7 @@ from tasks.sources.pins_file import shipped_pins
 from tasks.sources.user_tree import UserTree
 
 from .standins.hexagon import make_sdk3, make_sdk4
-from .standins.ndk import REVISION, make_ndk, make_r16, zip_tree
+from .standins.ndk import ANDROID, LLVM, REVISION, link, make_ndk, make_r16, zip_tree
 from .standins.server import serving
 
 ROOT = Path(__file__).parent.parent
@@ -33,6 +33,7 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
+    parser.addoption("--shared-home", help="Keep the long builds of tests/android in this folder.")
     parser.addoption("--kills", type=int, default=6, help="Rounds of SIGKILL in tests/faults.")
     parser.addoption("--steps", type=int, default=24, help="Random steps in tests/faults.")
     parser.addoption("--graphs", type=int, default=30, help="Include graphs in tests/compile.")
@@ -102,6 +103,18 @@ def pins(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def ndk(tmp_path_factory):
     return make_ndk(tmp_path_factory.mktemp("ndk") / "android-ndk-r25")
+
+
+@pytest.fixture
+def r28(ndk, tmp_path):
+    """An NDK whose runtime suits 16 KB pages."""
+    root = shutil.copytree(ndk, tmp_path / "r28", symlinks=True)
+    (root / "source.properties").write_text("Pkg.Revision = 28.2.13676358\n")
+    folder = root / LLVM / "sysroot/usr/lib"
+    for abi in ANDROID.values():
+        runtime = folder / abi.folder / "libc++_shared.so"
+        link(runtime, f"{abi.triple}21", folder / "note.S", "-Wl,-z,max-page-size=16384")
+    return root
 
 
 @pytest.fixture(scope="session")
@@ -199,8 +212,10 @@ def sdk4(ndk, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def shared_home(tmp_path_factory, worker_id):
+def shared_home(tmp_path_factory, worker_id, pytestconfig):
     """One home for all workers, for what takes long to get."""
+    if kept := pytestconfig.getoption("--shared-home"):
+        return Home(pytestconfig.invocation_params.dir / kept)
     base = tmp_path_factory.getbasetemp()
     return Home((base if worker_id == "master" else base.parent) / "shared")
 

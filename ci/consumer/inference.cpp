@@ -1,4 +1,4 @@
-// Runs max(0, x) on CpuAcc alone, and fails unless the result is right.
+// Runs max(0, x) on CpuAcc alone, or on x86 on CpuRef, and fails unless the result is right.
 #include <armnn/ArmNN.hpp>
 
 #include <cstdio>
@@ -7,6 +7,11 @@
 int main()
 {
     using namespace armnn;
+#if defined(__arm__) || defined(__aarch64__)
+    const Compute backend = Compute::CpuAcc;
+#else
+    const Compute backend = Compute::CpuRef;
+#endif
     const TensorInfo info({1, 4}, DataType::Float32, 0.0f, 0, true);
     ActivationDescriptor relu;
     relu.m_Function = ActivationFunction::ReLu;
@@ -21,7 +26,7 @@ int main()
 
     IRuntimePtr runtime = IRuntime::Create(IRuntime::CreationOptions());
     NetworkId   id      = 0;
-    runtime->LoadNetwork(id, Optimize(*network, {Compute::CpuAcc}, runtime->GetDeviceSpec()));
+    runtime->LoadNetwork(id, Optimize(*network, {backend}, runtime->GetDeviceSpec()));
 
     const std::vector<float> x{-1.0f, 2.0f, -3.0f, 4.5f};
     std::vector<float>       y(x.size(), -1.0f);

@@ -15,7 +15,7 @@ from ..engine.errors import BadRequest, Failed
 from ..engine.home import Home
 from ..engine.step import WORK, Command, Step
 from ..toolchains.needs import Need, require
-from ..toolchains.toolchain import PROGRAM_PAGES, Toolchain
+from ..toolchains.toolchain import Toolchain
 from .copies import copy_of, make_copy
 from .graph import OURS, Compile, Graph, Link
 from .manifest import read_manifest
@@ -82,8 +82,7 @@ class CMakeProject:
             "CMAKE_POSITION_INDEPENDENT_CODE": True,
             "CMAKE_PLATFORM_NO_VERSIONED_SONAME": True,
             **{f"CMAKE_{language}_FLAGS_RELEASE": RELEASE_FLAGS for language in ("C", "CXX")},
-            **{f"CMAKE_{kind}_LINKER_FLAGS": link_flags for kind in ("SHARED", "MODULE")},
-            "CMAKE_EXE_LINKER_FLAGS": f"{link_flags} {PROGRAM_PAGES}" if link_flags else "",
+            **{f"CMAKE_{kind}_LINKER_FLAGS": link_flags for kind in ("SHARED", "MODULE", "EXE")},
             # A cross build searches only below its roots.
             "CMAKE_FIND_ROOT_PATH": ";".join(roots),
             "CMAKE_PREFIX_PATH": ";".join(step.folder for step in self.uses),

@@ -1,5 +1,6 @@
 """Copies what a build made into the step's result."""
 
+import re
 import shutil
 from collections.abc import Iterable
 from pathlib import Path, PurePath
@@ -9,6 +10,13 @@ from ..engine.context import Context
 from ..engine.step import OUT, Command
 from ..toolchains.toolchain import Toolchain
 from .graph import HEADERS, Link
+lazy from ..checks.elf import read_binary
+
+CXX_SYMBOL = re.compile(rb"\0(?:_Z[A-Za-z0-9]|__cxa_|__gxx_)")
+LICENCE_FILES = (
+    *("LICEN[CS]E*", "LICENSES/*", "COPYING*", "NOTICE*"),
+    *("Copyright.txt", "readme2d.txt"),  # CMake's and fft2d's.
+)
 
 
 def install_binaries(
@@ -23,11 +31,29 @@ def install_binaries(
         for alias in link.aliases:
             (folder / PurePath(alias).name).symlink_to(target.name)
     for name, path in toolchain.runtime.items():
-        binaries.append(target := context.out / "lib" / name)
-        copy(Path(context.place(path)), target, 0o755)
+        if any(_needs_runtime(binary, name) for binary in binaries):
+            binaries.append(target := context.out / "lib" / name)
+            copy(Path(context.place(path)), target, 0o755)
+            _install_runtime_licence(context, toolchain)
     if strip and toolchain.makes_elf:
         linked = [binary for binary in binaries if binary.suffix != ".a"]
         context.each("stripping", lambda binary: strip_binary(context, toolchain, binary), linked)
+
+
+def _needs_runtime(binary: Path, runtime: str) -> bool:
+    """An archive does if it has a symbol of C++."""
+    if binary.suffix == ".a":
+        return bool(CXX_SYMBOL.search(binary.read_bytes()))
+    with binary.open("rb") as file:
+        return runtime in read_binary(file).needed
+
+
+def _install_runtime_licence(context: Context, toolchain: Toolchain) -> None:
+    licence = Path(context.place(toolchain.runtime_licence))
+    if licence.is_file():
+        copy(licence, context.out / "share/licenses/libc++" / licence.name)
+    else:
+        context.notes.append(f"This NDK has no {licence.name}, the licence of its C++ runtime.")
 
 
 def strip_binary(context: Context, toolchain: Toolchain, binary: Path) -> None:
@@ -50,9 +76,11 @@ def install_tree(source: Path, target: Path, suffixes: Iterable[str] | None = HE
 
 
 def install_licences(context: Context, tree: Path, name: str) -> None:
-    for pattern in ("LICENSE*", "LICENSES/*", "COPYING*", "Copyright.txt", "readme2d.txt"):
-        for licence in filter(Path.is_file, tree.glob(pattern)):
-            copy(licence, context.out / "share/licenses" / name / licence.name)
+    folder = context.out / "share/licenses" / name
+    for pattern in LICENCE_FILES:
+        for licence in filter(Path.is_file, tree.glob(pattern, case_sensitive=False)):
+            has_namesake = (tree / licence.name).is_file()
+            copy(licence, folder / (licence.relative_to(tree) if has_namesake else licence.name))
 
 
 def copy(source: Path, target: Path, mode: int = 0o644) -> None:

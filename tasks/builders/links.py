@@ -4,7 +4,6 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 
-from ..toolchains.toolchain import PROGRAM_PAGES
 from .graph import Compile, Graph, Link
 from .manifest import Edge, Manifest, bindings
 
@@ -35,7 +34,7 @@ def _edges(link: Link, objects: set[str], libraries: tuple[str, ...]) -> Iterato
     lines = [shlex.join(("rm", "-f", link.target))]  # An archive would keep its old members.
     for argv in link.commands:
         if not link.is_library:
-            argv = (*argv, "-Wl,-rpath,$ORIGIN/../lib", PROGRAM_PAGES)
+            argv = (*argv, "-Wl,-rpath,$ORIGIN/../lib")
         elif not link.is_archive and "-soname" not in " ".join(argv):
             argv = (*argv, f"-Wl,-soname,{target.name}")  # Android's loader wants one.
         words = [word for word in argv if word not in objects]

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import SCons.Action
+import SCons.Defaults
 import SCons.Node.FS
 import SCons.Script
 import SCons.Variables
@@ -107,6 +108,8 @@ def export() -> None:
     )
 
 
+# On macOS, SCons would link a .dylib, whatever the compiler's target is.
+SCons.Defaults.ConstructionEnvironment["PLATFORM"] = "posix"
 watch_variables()
 sys.addaudithook(note_opening)
 try:

@@ -14,7 +14,7 @@ from elftools.elf.sections import Section
 from elftools.elf.segments import NoteSegment
 
 from ..toolchains.abis import Abi
-from ..toolchains.toolchain import PAGE_SIZE, PROGRAM_PAGES
+from ..toolchains.toolchain import PAGE_SIZE
 from .names import OPENCL_NAMES
 
 # Android's public libraries, by the API level that brought them.
@@ -136,11 +136,7 @@ def problems(
         yield "has text relocations; compile it with -fPIC"
     if binary.writable_code:
         yield "has a segment that is both writable and executable"
-    last_protected = binary.protected[-1:] if binary.is_program else ()
-    if not all(any(page in pages for pages in binary.mapped) for page in last_protected):
-        yield f"protects unloaded pages, so it cannot start; link it with {PROGRAM_PAGES}"
-    elif binary.mapped and binary.protected.stop > max(pages.stop for pages in binary.mapped):
-        yield f"protects pages past its end, so it cannot be loaded; link it with {PROGRAM_PAGES}"
+    yield from protection_problems(binary)
     if not binary.is_program and not binary.soname:
         yield f"has no SONAME; link it with -Wl,-soname,{name}"
     elif binary.soname and binary.soname not in beside:
@@ -161,10 +157,22 @@ def problems(
             yield f"needs {library}, which is neither a system library nor shipped with it"
 
 
+def protection_problems(binary: Binary) -> Iterator[str]:
+    """lld before 18 lets the range that becomes read-only run past its segment."""
+    remedy = "link it with -Wl,-z,common-page-size=4096"
+    last_protected = binary.protected[-1:] if binary.is_program else ()
+    if not all(any(page in pages for pages in binary.mapped) for page in last_protected):
+        yield f"protects unloaded pages, so it cannot start; {remedy}"
+    elif binary.mapped and binary.protected.stop > max(pages.stop for pages in binary.mapped):
+        yield f"protects pages past its end, so it cannot be loaded; {remedy}"
+
+
 def _android_problems(binary: Binary, api: int | None) -> Iterator[str]:
-    if binary.api is None:
-        yield "has no Android note, so no NDK linked it"
-    elif api and binary.api > api:
+    # The note comes from the start-up objects, which the Hexagon SDK leaves out of libraries.
+    needs_android = any(name in FIRST_API or name == FASTRPC for name in binary.needed)
+    if binary.api is None and not needs_android:
+        yield "has no Android note and needs none of Android's libraries, so no NDK linked it"
+    elif api and binary.api and binary.api > api:
         yield f"is built for API {binary.api}, but must run on API {api}"
     if binary.kind == "ET_EXEC" and binary.needed:
         yield "is not position-independent; link it with -pie"

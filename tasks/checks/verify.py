@@ -13,7 +13,7 @@ from ..engine.errors import BadRequest, Failed
 from ..toolchains.abis import ABIS, Abi
 from ..toolchains.ndk import RUNTIME
 from .contents import Found, Search
-from .elf import Binary, misaligned, problems, read_binary, wrong_machine
+from .elf import Binary, misaligned, problems, protection_problems, read_binary, wrong_machine
 from .names import FIXTURES, SYMBOLS_SUFFIX
 from .places import abi_by_place
 
@@ -59,8 +59,11 @@ def verify(path: Path, abi: Abi | None, api: int | None, machine_only: bool = Fa
             verdict.problems.append(f"{found.path} {found.problem}")
         elif found.stream:
             try:
-                unloaded = found.path.startswith(fixtures) or found.path.endswith(SYMBOLS_SUFFIX)
-                binary = read_binary(found.stream, not (machine_only or unloaded))
+                unloaded = machine_only or found.path.endswith(SYMBOLS_SUFFIX)
+                binary = read_binary(found.stream, loaded=not unloaded)
+                if found.path.startswith(fixtures):  # Tests open them under any name.
+                    verdict.problems += (f"{found.path} {p}" for p in protection_problems(binary))
+                    binary.is_loaded = False
                 binaries.append((Found(found.path, offset=found.offset), target, binary))
             except (ELFError, EOFError, OverflowError, ValueError, struct.error) as error:
                 verdict.problems.append(f"{found.path} is a damaged ELF file ({error})")

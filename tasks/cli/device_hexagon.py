@@ -46,6 +46,7 @@ class WithSkel:
 def _for_device(options: SkelOptions, device: Device) -> SkelOptions:
     refuse({"A device takes one skel. Give one --soc or --arch.": len(options.archs) > 1})
     if options.archs:
+        dsp.check_runs(device, options.archs[0])
         return options
     return replace(options, soc=[dsp.chip_of(device, "--soc or --arch").name])
 

@@ -64,7 +64,9 @@ def run_model(
         if asked and reasons:
             raise Missing("\n".join(reasons.values()))
         usable = [name for name in wanted if name not in reasons]
-        job = ModelRun(Session(run, device, abi, "armnn-model"), path, given, usable, *limits)
+        session = Session(run, device, abi, "armnn-model")
+        aborts = request.is_pinned("armnn", "24.02")
+        job = ModelRun(session, path, given, usable, *limits, aborts_at_exit=aborts)
         jobs.append((job, [Measure(name, note=why) for name, why in reasons.items()]))
     request = replace(request, abi=[job.session.abi.name for job, _ in jobs])
     outcomes = build(report, run, request, flags, RECIPES["armnn"], options)

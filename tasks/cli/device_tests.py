@@ -20,6 +20,7 @@ lazy from ..device.armnn_tests import ArmnnTests
 lazy from ..device.doctest_choice import Selection
 lazy from ..device.doctest_run import Results
 lazy from ..device.junit import write_junit
+lazy from ..device.known_failures import known_failures
 
 SHOWN_FAILURES = 20
 STATUSES = ("passed", "failed", "skipped", "not run")
@@ -109,11 +110,15 @@ def _test(
 ) -> dict[ArmnnTests, list[Results]]:
     run = flags.start(request.home)
     targets = choice.for_armnn(run, request, flags.dry_run)
-    jobs = [ArmnnTests(run, device, abi, options, selection) for device, abi in targets]
+    known = known_failures(request)
+    jobs = [ArmnnTests(run, device, abi, options, selection, known) for device, abi in targets]
     commands = [(job.session.device, job.commands) for job in jobs]
     request = replace(request, abi=[job.session.abi.name for job in jobs])
     recipe = RECIPES["sample-backend" if options.sample_backend else "armnn"]
-    outcomes = build(report, run, request, flags, recipe, options)
+    backend_path = jobs[0].session.as_programs_see(options.backend_path)
+    outcomes = build(
+        report, run, request, flags, recipe, replace(options, backend_path=backend_path)
+    )
     if flags.dry_run:
         for device, shown in commands:
             show_commands(report, device, shown)
@@ -128,7 +133,7 @@ def _test(
 
 def _conclude(report: dict[str, Any], runs: dict[ArmnnTests, list[Results]]) -> None:
     rows: list[Sequence[str]] = [("Device", "Program", *map(str.capitalize, STATUSES))]
-    reasons, errors = Counter[str](), []
+    reasons, remarks, errors = Counter[str](), list[str](), []
     for job, programs in runs.items():
         session = job.session
         for results in programs:
@@ -136,6 +141,8 @@ def _conclude(report: dict[str, Any], runs: dict[ArmnnTests, list[Results]]) -> 
             numbers = {status: counts[status] for status in STATUSES}
             rows.append((session.step.label, results.program, *map(str, numbers.values())))
             failed = [v.case.name for v in results.verdicts if v.status == "failed"]
+            known = {v.case.name: v.message for v in results.verdicts if v.status == "known"}
+            remarks += (f"{results.program}: {name}: {cause}" for name, cause in known.items())
             report.setdefault("tests", []).append(
                 {
                     "serial": session.device.serial,
@@ -143,13 +150,15 @@ def _conclude(report: dict[str, Any], runs: dict[ArmnnTests, list[Results]]) -> 
                     "program": results.program,
                 }
                 | {"counts": numbers, "failed": failed, "problems": results.problems}
+                | {"known_failures": list(known)}
             )
             reasons.update(v.message for v in results.verdicts if v.status == "skipped")
         if lines := list(_failures(programs)):
             errors.append(
                 "\n  ".join([f"The tests failed on {session.step.label}:", *lines, *session.logs])
             )
-    print("", columns(rows), *(f"Skipped {n}: {reason}" for reason, n in reasons.items()), sep="\n")
+    remarks += (f"Skipped {count}: {reason}" for reason, count in reasons.items())
+    print("", columns(rows), *remarks, sep="\n")
     if errors:
         raise Failed("\n".join(errors))
 

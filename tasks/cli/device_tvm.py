@@ -50,6 +50,8 @@ def push_tvm(
     run = flags.start(request.home)
     [device] = choice.choose(run, flags.dry_run)
     device.facts.choose_abis(device.serial, (), [tvm.ABI], "TVM", api_level(request.api) or tvm.API)
+    if archs and not flags.dry_run:
+        dsp.check_runs(device, archs[0])
     if not archs:
         chip = dsp.chip_of(device, "--arch")
         archs = chip.best_of(tvm.ARCHS)

@@ -85,9 +85,9 @@ class Summary:
 
 
 def _outputs(outcome: Outcome) -> list[str]:
-    patterns = outcome.step.outputs
     if not outcome.entry:
-        return list(patterns)
+        return list(outcome.step.outputs)
+    patterns = (*outcome.step.outputs, *outcome.step.optional_outputs)
     return [name for p in patterns for name in outcome.entry.files if fnmatchcase(name, p)]
 
 

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import signal
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -55,6 +56,8 @@ class ModelRun:
     """With the reference first."""
     iterations: int
     seconds: float
+    aborts_at_exit: bool = False
+    """That of Arm NN 24.02 may, after it has done all of its work."""
 
     def script(self, backends: str, *arguments: str) -> str:
         """It runs in a sibling of the deployments. ExecuteNetwork splits paths at commas."""
@@ -137,7 +140,7 @@ class ModelRun:
 
     def _execute(self, backends: str, *arguments: str) -> Result:
         result = self.session.attempt(self.script(backends, *arguments), Watch(self.seconds))
-        if result.status:
+        if result.status and not self._aborted_when_done(result, arguments):
             self.session.save_logcat()
             said = COMPLAINT.findall(result.text) or [result.first_error] * (not result.timed_out)
             how = " ".join(
@@ -146,3 +149,14 @@ class ModelRun:
             lacks_a_layer = result.status == 1 and ABSENT not in result.text
             raise (Refused if lacks_a_layer else Failed)(how)
         return result
+
+    def _aborted_when_done(self, result: Result, arguments: Sequence[str]) -> bool:
+        """The callers still check that all outputs and times are there."""
+        runs = int(arguments[arguments.index("-I") + 1]) if "-I" in arguments else 1
+        return (
+            self.aborts_at_exit
+            and result.status == 128 + signal.SIGABRT
+            and not COMPLAINT.search(result.text)
+            and "Outputs in order" in result.text
+            and len(TIME.findall(result.text)) == runs
+        )

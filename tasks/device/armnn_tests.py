@@ -14,6 +14,7 @@ from ..recipes.armnn_options import ArmnnOptions
 from ..toolchains.abis import Abi
 from .doctest_choice import Selection, Skip
 from .doctest_run import Doctest, Results
+from .known_failures import KnownFailures, judged
 from .payload import Payload, with_libraries
 from .session import Session
 from .shell import Device
@@ -22,6 +23,7 @@ from .shell import Device
 GPU_CASES = {
     "source-file-exclude": ["*/backends/cl/*"],
     "test-suite-exclude": ["*GpuAcc*"],
+    "subcase-exclude": ["GpuAcc"],  # From 24.02 on, a delegate's case has one for each backend.
     "test-case-exclude": [
         *("*Gpu*", "NeonImport*Fallback*Cl*"),
         *("DumpOutgoingValidFileEndToEnd", "TestFileOnlyProfiling"),
@@ -41,9 +43,15 @@ def why_not(backend: str, options: ArmnnOptions, device: Device, abi: Abi) -> st
 
 class ArmnnTests:
     def __init__(
-        self, run: Run, device: Device, abi: Abi, options: ArmnnOptions, selection: Selection
+        self,
+        run: Run,
+        device: Device,
+        abi: Abi,
+        options: ArmnnOptions,
+        selection: Selection,
+        known: KnownFailures,
     ) -> None:
-        self._options, self._selection = options, selection
+        self._options, self._selection, self._known = options, selection, known
         sample = [str(PurePosixPath(options.backend_path, SAMPLE))] * options.sample_backend
         self.session = Session(run, device, abi, "armnn-tests", tuple(sample))
         names = [PurePosixPath(name).name for name in products(options)]
@@ -91,6 +99,9 @@ class ArmnnTests:
                         found.append(program.run())
         except Failed as error:
             return [Results("deployment", problems=[str(error)])]
+        for results in found:
+            causes = self._known.get(results.program, {})
+            results.verdicts = [judged(verdict, causes) for verdict in results.verdicts]
         if not any(results.problems for results in found):
             found[0].problems += self._omissions(found)
         failed = any(v.status == "failed" for results in found for v in results.verdicts)

@@ -16,7 +16,7 @@ class Case:
 @dataclass(frozen=True)
 class Verdict:
     case: Case
-    status: Literal["passed", "failed", "skipped", "not run"]
+    status: Literal["passed", "failed", "skipped", "not run", "known"]
     message: str = ""
     seconds: float = 0
 

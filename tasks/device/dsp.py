@@ -19,13 +19,25 @@ def search_path(own: Sequence[str]) -> dict[str, str]:
     return {VARIABLE: ";".join([*own, *SYSTEM_FOLDERS])}
 
 
-def chip_of(device: Device, flags: str) -> Chip:
+def _known_chip(device: Device) -> Chip | None:
     """The board comes last, since one name can span several chips."""
     facts = device.facts
     by_id = (chip for chip in CHIPS if facts.soc_id in map(str, chip.soc_ids))
-    if chip := named_chip(facts.chip) or next(by_id, None) or named_chip(facts.board):
+    return named_chip(facts.chip) or next(by_id, None) or named_chip(facts.board)
+
+
+def check_runs(device: Device, arch: int) -> None:
+    if (chip := _known_chip(device)) and chip.arch < arch:
+        raise BadRequest(
+            f"{device.serial} is an {chip.name}, whose Hexagon v{chip.arch} cannot run code for "
+            f"v{arch}. Without --soc and --arch, the right one is chosen."
+        )
+
+
+def chip_of(device: Device, flags: str) -> Chip:
+    if chip := _known_chip(device):
         return chip
-    name = facts.chip or facts.board or "unnamed"
+    name = device.facts.chip or device.facts.board or "unnamed"
     raise BadRequest(f"The chip of {device.serial} ({name}) is no known Snapdragon. Give {flags}.")
 
 

@@ -10,7 +10,7 @@ from ..engine.files import replacing
 from .doctest_report import Case, Verdict
 from .doctest_run import Results
 
-ELEMENTS = {"failed": Failure, "skipped": Skipped, "not run": Error}
+ELEMENTS = {"failed": Failure, "skipped": Skipped, "not run": Error, "known": Skipped}
 NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 

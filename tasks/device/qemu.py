@@ -1,4 +1,4 @@
-"""This machine as a device, which runs linux-aarch64 programs under QEMU."""
+"""This machine as a device, which runs linux-aarch64 programs: under QEMU, unless it can itself."""
 
 from pathlib import Path
 
@@ -12,9 +12,13 @@ NAME = "qemu"
 SYSROOT = Path("/usr/aarch64-linux-gnu")
 
 
+def is_native() -> bool:
+    return ABIS["host"].cpu == "aarch64"
+
+
 def emulator() -> tuple[str, ...]:
     """What goes before a linux-aarch64 program that is not deployed."""
-    if ABIS["host"].cpu == "aarch64":
+    if is_native():
         return ()
     require("Running a linux-aarch64 program", [QEMU])
     return (str(QEMU.find()), "-L", str(SYSROOT))
@@ -24,10 +28,10 @@ def qemu_device(run: Run, dry_run: bool = False) -> Device:
     """QEMU looks for absolute paths below a root first, so programs find TMP in our home."""
     root = run.home.state / NAME
     if not dry_run:
-        require("--device qemu", [QEMU, CROSS_LIBRARIES])
+        require("--device qemu", [] if is_native() else [QEMU, CROSS_LIBRARIES])
         with run.lock(f"the root of {NAME}"):
             Path(f"{root}{TMP}").mkdir(parents=True, exist_ok=True)
-            if not (root / "lib").is_symlink():
+            if not is_native() and not (root / "lib").is_symlink():
                 (root / "lib").symlink_to(SYSROOT / "lib")
     return Device(
         NAME,
@@ -36,5 +40,5 @@ def qemu_device(run: Run, dry_run: bool = False) -> Device:
         ("cp", "-R", "--remove-destination"),
         facts=Facts(["linux-aarch64"], "QEMU"),
         tmp=f"{root}{TMP}",
-        launcher=(str(QEMU.find() or QEMU.name), "-L", str(root)),
+        launcher=() if is_native() else (str(QEMU.find() or QEMU.name), "-L", str(root)),
     )

@@ -1,5 +1,6 @@
 """Runs deployed programs, with the device to itself, and leaves none of them running."""
 
+import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -16,7 +17,7 @@ from ..toolchains.abis import Abi
 from .deploy import Deployment
 from .facts import VENDOR_FOLDERS
 from .payload import Payload
-from .shell import OWN, Device
+from .shell import OWN, TMP, Device
 
 LOGCAT = "logcat -d -t 3000"
 TIDY_SECONDS = 10
@@ -40,6 +41,12 @@ class Session:
     def scratch(self) -> str:
         """Where programs run. It starts empty."""
         return f"{self.device.tmp}/{OWN}/scratch"
+
+    def as_programs_see(self, path: str) -> str:
+        """A path below TMP. With no device or QEMU to provide that, it starts from `scratch`."""
+        if self.device.tmp == TMP or self.device.launcher:
+            return path
+        return f"/proc/self/cwd/{posixpath.relpath(path, f'{TMP}/{OWN}/scratch')}"
 
     @property
     def log_file(self) -> Path:

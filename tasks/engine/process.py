@@ -26,8 +26,14 @@ NETWORK = (
 )
 GRACE_SECONDS = 3
 ERROR_LINE = re.compile(
-    r"^(?:.*(?:\b(?:error|Error|ERROR|fatal):|\*\*\* )|E: |\w+Error: |\[ERROR\] .*[^: ] *$).*",
-    re.MULTILINE,
+    r"""^(?:
+        CMake\ Error.* (?:\n+\ \ .*)*  # Its text is in the indented lines that follow.
+        # make's own line says only that a command failed. The line before may say why.
+        | .* (?:No\ such\ file\ or\ directory | not\ found) \n .* \*\*\*\  .*
+        | (?:.* (?:\b(?:error|Error|ERROR|fatal): | \*\*\*\ ) | E:\  | \w+Error:\  ) .*
+        | \[ERROR\]\ .*[^:\ ]\ *$
+    )""",
+    re.MULTILINE | re.VERBOSE,
 )
 
 
@@ -47,7 +53,8 @@ class Result:
         if self.status == -signal.SIGKILL:
             return "It was killed, probably for lack of memory. Try a lower --jobs."
         if found := ERROR_LINE.search(self.text):
-            return found[0][:1000]
+            first, *more = filter(str.strip, found[0].splitlines())
+            return "\n".join([first[:1000], *(line[:300] for line in more[:20])])
         return "\n".join(self.text.splitlines()[-5:])
 
 

@@ -71,6 +71,8 @@ class Step:
     """Whether its licence lets the result enter a cache that others read."""
     missing: str = ""
     """Why it cannot be had. A dry run goes on, and a real one stops before its first step."""
+    optional_outputs: tuple[str, ...] = ()
+    """Those that only some results have, such as a C++ runtime."""
 
     @property
     def is_shared(self) -> bool:

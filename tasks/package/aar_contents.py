@@ -24,7 +24,7 @@ def _acl(subject: Subject) -> Contents:
 
 def _armnn(subject: Subject) -> Contents:
     modules = {
-        _module(library.target): f"include/{library.package_name}" if library.headers else ""
+        _module(library.target): library.include_folder if library.headers else ""
         for library in libraries(subject.options)
     }
     drivers = OPENCL_NAMES if subject.options.opencl else ()

@@ -58,7 +58,8 @@ def sbom(subject: Subject) -> Step:
 
     def write(context: Context) -> None:
         result = Path(context.place(build.folder))
-        paths = sorted(path for pattern in build.outputs for path in result.glob(pattern))
+        patterns = (*build.outputs, *build.optional_outputs)
+        paths = sorted(path for pattern in patterns for path in result.glob(pattern))
         files = [Part(str(p.relative_to(result)), None, None, {}, file_digest(p)) for p in paths]
         facts = {"abi": str(build.abi), "key": build.key}
         whole = Part(subject.name, subject.version, subject.licence, facts)

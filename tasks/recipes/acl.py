@@ -4,7 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..builders import scons
+from ..builders.cmake_package import Target, write_cmake_package
 from ..builders.graph import SECTIONS, Graph
+from ..builders.headers import install_included
 from ..builders.install import install_binaries, install_licences, install_tree
 from ..compile.build import NativeBuild
 from ..engine.context import Context
@@ -12,6 +14,7 @@ from ..engine.step import Step
 from ..toolchains.abis import CURRENT, Abi
 from .acl_operators import operators_to_build
 from .acl_options import AclOptions, is_on, scons_options
+from .acl_workarounds import mended
 from .mode import choose_mode
 from .native import logic, native_step
 from .request import ARM_API, Request
@@ -22,6 +25,10 @@ HEADER_FOLDERS = {
     "utils": "utils",
     "include": "",
 }
+PACKAGE_TARGETS = (
+    Target(name="Core", file="libarm_compute.so"),
+    Target(name="Graph", file="libarm_compute_graph.so"),
+)
 # The audit cannot tell by itself that it does not matter when, or how often, these run.
 HARMLESS_AT_START = (
     "clRelease",  # The destructors of OpenCL handles, which are null until they are used.
@@ -55,13 +62,20 @@ def acl(request: Request, options: AclOptions, abi: Abi) -> Step:
         targets = [*products.values(), "build/libarm_compute_core*"]
         graph = scons.configure(context, source, real_call, targets, options.asked)
         compiles = (replace(c, compiler=(*c.compiler, *SECTIONS)) for c in graph.compiles)
-        return replace(graph, compiles=tuple(compiles))
+        return replace(graph, compiles=tuple(mended(c, tree, abi) for c in compiles))
 
     def install(context: Context, graph: Graph) -> None:
         tree = Path(context.place(source.folder))
         install_binaries(context, graph.links, toolchain, strip=not is_on(settings, "debug"))
+        include = context.out / "include"
         for folder, name in HEADER_FOLDERS.items():
-            install_tree(tree / folder, context.out / "include" / name)
+            install_tree(tree / folder, include / name)
+        # Some include a header of src/, and from 52.5 on one names include/ itself.
+        install_included(include.glob("arm_compute/**/*.h"), folder=include, roots=[tree])
+        if targets := [t for t in PACKAGE_TARGETS if f"lib/{t.file}" in products]:
+            write_cmake_package(
+                context, toolchain, package="ArmCompute", targets=targets, standard=14
+            )
         if options.opencl and not options.embed_kernels:
             kernels = tree / "src/core/CL/cl_kernels"
             install_tree(kernels, context.out / "share/cl_kernels", (".cl", ".h"))

@@ -124,7 +124,11 @@ def scons_options(options: AclOptions, toolchain: Toolchain) -> dict[str, str]:
         **options.switches,
         **options.extra,
     }
-    for name, ours in (("extra_cxx_flags", ["-fPIC"]), ("extra_link_flags", toolchain.link_flags)):
+    flags = {
+        "extra_cxx_flags": ("-fPIC", *toolchain.compile_flags),
+        "extra_link_flags": toolchain.link_flags,
+    }
+    for name, ours in flags.items():
         settings[name] = " ".join([*ours, options.extra.get(name, "")]).strip()
     _refuse_conflicts(options, settings)
     return settings

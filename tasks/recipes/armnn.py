@@ -11,11 +11,13 @@ from ..builders.install import copy, install_binaries
 from ..engine.context import Context
 from ..engine.step import Step
 from ..toolchains.abis import CURRENT, Abi
+from ..toolchains.java import jdk, jni_options
 from ..toolchains.needs import XXD
+from ..toolchains.toolchain import OWN_ROOTS_ONLY
 from .acl import acl
 from .armnn_install import install, products
 from .armnn_options import SWITCHES, ArmnnOptions
-from .armnn_workarounds import NO_SOURCE_GROUPS
+from .armnn_workarounds import JNI_WITHOUT_BACKENDS, NO_SOURCE_GROUPS
 from .cmake import chosen_cmake
 from .flatbuffers import flatbuffers
 from .native_cmake import cmake_step
@@ -56,7 +58,10 @@ def armnn(request: Request, options: ArmnnOptions, abi: Abi) -> Step:
         "ARMCOMPUTENEON": options.has_neon(abi),
         "ARMNN_SAMPLE_APPS_ENABLED": False,
         "USE_CCACHE": False,
-        "VALGRIND_FOUND": False,  # The result must not depend on what this machine has.
+        # The result must not depend on what this machine has. Upstream would prefer its copies.
+        **OWN_ROOTS_ONLY,
+        **dict.fromkeys(("CXXOPTS_INCLUDE", "GHC_INCLUDE"), f"{copy_of(source)}/third-party"),
+        "VALGRIND_FOUND": False,
     }
     if acl_options := options.acl(abi):
         root = settings["ARMCOMPUTE_ROOT"] = folder(acl(request, acl_options, abi))
@@ -67,6 +72,9 @@ def armnn(request: Request, options: ArmnnOptions, abi: Abi) -> Step:
     tools = [flatbuffers(request)] if options.opencl or options.serializer else []
     if tools:
         settings["FLATC"] = f"{tools[0].folder}/bin/flatc"
+    if options.jni and not abi.android:
+        tools.append(java := jdk("include/jni.h"))
+        settings |= jni_options(java)
     if options.parser or options.any_delegate:
         settings["TENSORFLOW_ROOT"] = folder(request.step("tensorflow"))
     if options.parser:
@@ -90,7 +98,7 @@ def armnn(request: Request, options: ArmnnOptions, abi: Abi) -> Step:
         [XXD] if options.tests and options.parser else [],
         path_macros=["DYNAMIC_BACKEND_BUILD_DIR"],  # The tests look beside themselves first.
         harmless_at_start=HARMLESS_AT_START,
-        script=NO_SOURCE_GROUPS,
+        script=NO_SOURCE_GROUPS + (JNI_WITHOUT_BACKENDS if options.jni else ""),
     )
     finish = partial(install, options, toolchain, source, uses)
     return cmake_step("armnn", __file__, request, project, finish, list(wanted))

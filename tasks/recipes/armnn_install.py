@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..builders.cmake_package import Target, write_cmake_package
 from ..builders.graph import Graph
+from ..builders.headers import install_included
 from ..builders.install import install_binaries, install_tree
 from ..checks.names import FIXTURES
 from ..engine.context import Context
@@ -20,7 +22,11 @@ class Library:
     """Its path in the build folder."""
     package_name: str
     headers: tuple[str, ...] = ()
-    """Folders that become include/<package_name>/."""
+    """Folders of delegate/ that become include/<package_name>/."""
+
+    @property
+    def include_folder(self) -> str:
+        return f"include/{self.package_name}" if self.headers else "include"
 
 
 # By the flag that asks for each.
@@ -40,22 +46,6 @@ FIXTURE_PATTERNS = (
     "src/backends/backendsCommon/test/backendsTestPath*",
     "src/backends/dynamic/reference/*.so",
 )
-PACKAGE_HEAD = """\
-get_filename_component(_armnn_root "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
-set(ARMNN_LIBRARIES Armnn::Armnn)
-if(TARGET Armnn::Armnn)
-  return()
-endif()
-"""
-PACKAGE_TARGET = """\
-add_library(Armnn::{name} SHARED IMPORTED)
-set_target_properties(Armnn::{name} PROPERTIES
-  IMPORTED_LOCATION "${{_armnn_root}}/lib/{file}"
-  IMPORTED_SONAME "{file}"
-  INTERFACE_INCLUDE_DIRECTORIES "${{_armnn_root}}/include{headers}"
-  INTERFACE_COMPILE_FEATURES cxx_std_17
-  INTERFACE_LINK_LIBRARIES "{needs}")
-"""
 
 
 def libraries(options: ArmnnOptions) -> list[Library]:
@@ -97,16 +87,17 @@ def install(
     install_tree(tree / "include", include)
     for part in ("common", "client"):
         install_tree(tree / "profiling" / part / "include", include / part / "include")
-    package = [PACKAGE_HEAD]
-    for library in libraries(options):
-        name = library.package_name
+    tflite_headers = [Path(context.place(s.folder), "include") for s in uses if s.name == "tflite"]
+    for library in (each for each in libraries(options) if each.headers):
+        folder = context.out / library.include_folder
         for part in library.headers:
-            install_tree(tree / "delegate" / part / "include", include / name)
-        headers, needs = f"/{name}" * bool(library.headers), "Armnn::Armnn" * (name != "Armnn")
-        file = Path(library.target).name
-        package.append(PACKAGE_TARGET.format(name=name, file=file, headers=headers, needs=needs))
-    (config := context.out / "lib/cmake/Armnn/ArmnnConfig.cmake").parent.mkdir(parents=True)
-    config.write_text("\n".join(package))
+            install_tree(tree / "delegate" / part / "include", folder)
+        install_included(folder.iterdir(), folder=folder, roots=tflite_headers, beside=[include])
+    targets = [
+        Target(name=each.package_name, file=Path(each.target).name, headers=each.include_folder)
+        for each in libraries(options)
+    ]
+    write_cmake_package(context, toolchain, package="Armnn", targets=targets, standard=17)
     for step in uses:  # They are linked in, so their licences go with the result.
         if (licences := Path(context.place(step.folder), "share/licenses")).is_dir():
             install_tree(licences, context.out / "share/licenses", suffixes=None)

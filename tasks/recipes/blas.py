@@ -13,6 +13,7 @@ from ..engine.context import Context
 from ..engine.files import write_script
 from ..engine.step import WORK, Step
 from ..toolchains.abis import CURRENT, Abi
+from ..toolchains.toolchain import OWN_ROOTS_ONLY
 from .blas_stub import STUBS, link_opencl_stub
 from .cmake import chosen_cmake
 from .flags import NoOptions
@@ -66,6 +67,7 @@ def _library(
     toolchain = request.toolchain(abi, JOCL_API)
     source, opencl = request.step(name.lower()), request.step("opencl-headers")
     options = {
+        **OWN_ROOTS_ONLY,
         "OPENCL_INCLUDE_DIRS": opencl.folder,
         "OPENCL_LIBRARIES": f"{STUBS}/libOpenCL.so",
         "CMAKE_SHARED_LINKER_FLAGS": " ".join([*toolchain.link_flags, "-Lstubs"]),

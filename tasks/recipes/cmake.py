@@ -11,6 +11,7 @@ from ..engine.context import Context
 from ..engine.step import Step
 from ..toolchains.abis import ABIS
 from ..toolchains.host import host_toolchain
+from ..toolchains.toolchain import OWN_ROOTS_ONLY
 from .flags import NoOptions
 from .native_cmake import cmake_step
 from .request import Request
@@ -26,6 +27,7 @@ def cmake(request: Request) -> Step:
     source = request.step("cmake")
     options: Options = {
         **dict.fromkeys(("BUILD_CursesDialog", "BUILD_TESTING", "CMAKE_USE_OPENSSL"), False),
+        **OWN_ROOTS_ONLY,
         "CMAKE_DISABLE_FIND_PACKAGE_Libidn2": True,  # Its curl would link this machine's.
         "CMAKE_DATA_DIR": "share/cmake",
     }

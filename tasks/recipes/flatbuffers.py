@@ -10,6 +10,7 @@ from ..engine.context import Context
 from ..engine.step import Step
 from ..toolchains.abis import ABIS, CURRENT, Abi
 from ..toolchains.host import host_toolchain
+from ..toolchains.toolchain import OWN_ROOTS_ONLY
 from .cmake import chosen_cmake
 from .flags import NoOptions
 from .native_cmake import cmake_step
@@ -29,6 +30,7 @@ def flatbuffers(request: Request, abi: Abi = ABIS["host"]) -> Step:
     toolchain = host_toolchain() if host else request.toolchain(abi, ARM_API)
     source = request.step("flatbuffers")
     options: dict[str, str | bool] = {
+        **OWN_ROOTS_ONLY,
         "FLATBUFFERS_BUILD_FLATC": host,
         "FLATBUFFERS_BUILD_FLATHASH": False,
         "FLATBUFFERS_BUILD_TESTS": False,

@@ -1,4 +1,4 @@
-"""JOCL's and JOCLBlast's jars, from upstream's Maven builds."""
+"""The jars of JOCL and its bindings, from upstream's Maven builds."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -14,18 +14,19 @@ from ..toolchains.needs import POCL, require
 from .flags import flag
 from .jar_install import ATTACHED, installation
 from .jar_natives import check_natives, project_with
-from .jocl import BLAST, JOCL, jocl_abis, native
+from .jocl import BLAS, BLAST, JOCL, jocl_abis, native
 from .jocl_layout import NATIVES
 from .jocl_names import release
 from .native import logic
 from .request import Request
 
-ARTIFACTS = {"jocl": "jocl", "joclblast": "jocl-blast"}
+ARTIFACTS = {"jocl": "jocl", "joclblast": "jocl-blast", "joclblas": "jocl-blas"}
 
 
 @dataclass(frozen=True)
 class JarOptions:
     blast: bool = flag(False, "Also JOCLBlast's jars.")
+    blas: bool = flag(False, "Also JOCLBLAS's jars.")
     tests: bool = flag(True, "Run upstream's tests if `host` is among the ABIs.")
     install: bool = flag(False, "Put the jars into your Maven repository.")
 
@@ -38,7 +39,8 @@ def plan(request: Request, options: JarOptions) -> list[Step]:
     }
     natives = {
         binding.loader.project.lower(): [native(request, binding, abi) for abi in abis.values()]
-        for binding in ([JOCL, BLAST] if options.blast else [JOCL])
+        for binding, wanted in ((JOCL, True), (BLAST, options.blast), (BLAS, options.blas))
+        if wanted
     }
     built = jars(request, "jocl-jar", natives, options.tests, ATTACHED)
     return [built, installation(request, built)] if options.install else [built]
@@ -74,7 +76,7 @@ def jars(
         for source, steps in zip(sources, natives.values(), strict=True):
             poms.append(pom := maven.Pom(project_with(context, source, steps) / "pom.xml"))
             pom.modernise(plugins)
-            pom.depend_on(poms[0])  # The JOCL that JOCLBlast names does not know arm64.
+            pom.depend_on(poms[0])  # JOCLBlast's JOCL lacks arm64; JOCLBLAS's is unpublished.
             pom.save()
         maven.package(context, command, poms)
         for pom in poms:

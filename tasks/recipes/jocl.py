@@ -9,18 +9,23 @@ from ..builders.copies import copy_of
 from ..builders.graph import Graph
 from ..builders.install import install_binaries
 from ..engine.context import Context
+from ..engine.errors import BadRequest
 from ..engine.step import Step
 from ..toolchains import r16
 from ..toolchains.abis import ABIS, CURRENT, Abi
-from ..toolchains.java import FOR_JNI, jdk
+from ..toolchains.hexagon import numbers
+from ..toolchains.java import FOR_JNI, jdk, jni_options
 from ..toolchains.needs import OPENGL
+from ..toolchains.toolchain import OWN_ROOTS_ONLY
 from . import blas
 from .cmake import chosen_cmake
 from .flags import NoOptions, split_commas
 from .jocl_layout import lay_out
-from .jocl_names import RENAME, Loader
+from .jocl_names import RENAME, Loader, release
 from .native_cmake import cmake_step
 from .request import JOCL_API, Request
+
+FIRST_ON_ANDROID = "2.0.5"
 
 
 @dataclass(frozen=True)
@@ -74,11 +79,13 @@ def jocl_abis(request: Request) -> list[Abi]:
 
 def native(request: Request, binding: Binding, abi: Abi) -> Step:
     loader, name = binding.loader, binding.loader.project.lower()
+    _check_version(binding, abi, release(request, name))
     toolchain = request.toolchain(abi, JOCL_API, alone=not binding.library)
     source, common = request.step(name), request.step("joclcommon")
     bound = [binding.library(request, abi)] if binding.library else []
     java = [] if abi.android else [jdk(*FOR_JNI)]
     options: Options = {
+        **OWN_ROOTS_ONLY,
         "JOCL_PLATFORM": "-".join(abi.jocl_platform),
         "CMAKE_SKIP_RPATH": True,  # Java loads it from a folder that others can write to.
         **(_desktop(java[0]) if java else {}),
@@ -86,7 +93,7 @@ def native(request: Request, binding: Binding, abi: Abi) -> Step:
     }
 
     def prepare(context: Context) -> None:
-        loader.check_versions(Path(context.place(source.folder)))
+        _check_version(binding, abi, loader.version_in(Path(context.place(source.folder))))
         if not (sibling := context.work / "sources/JOCLCommon").exists():
             sibling.symlink_to(Path(copy_of(common)).name)
 
@@ -112,11 +119,16 @@ def native(request: Request, binding: Binding, abi: Abi) -> Step:
 
 
 def _desktop(java: Step) -> Options:
-    """Upstream demands these libraries but links none, so this machine's do for any target."""
-    include = f"{java.folder}/include"
+    """Upstream demands OpenGL but does not link it, so this machine's headers do for any target."""
     return {
-        **dict.fromkeys(("JAVA_INCLUDE_PATH", "JAVA_AWT_INCLUDE_PATH"), include),
-        "JAVA_INCLUDE_PATH2": f"{include}/linux",
-        **dict.fromkeys(("JAVA_AWT_LIBRARY", "JAVA_JVM_LIBRARY", "OPENGL_gl_LIBRARY"), "unused"),
+        **jni_options(java),
+        "OPENGL_gl_LIBRARY": "unused",
         "OPENGL_INCLUDE_DIR": "/usr/include",
     }
+
+
+def _check_version(binding: Binding, abi: Abi, version: str | None) -> None:
+    if binding is JOCL and abi.android and version and numbers(version) < numbers(FIRST_ON_ANDROID):
+        raise BadRequest(
+            f"JOCL {version} does not compile for Android. Use {FIRST_ON_ANDROID} or later."
+        )

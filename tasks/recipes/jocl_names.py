@@ -10,8 +10,10 @@ from ..toolchains.abis import Abi
 from .request import Request
 
 # Upstream takes the name from the host, or misspells it, and writes into its source tree. No
-# variable overrides either, so the target is changed after the project has defined it.
+# variable overrides either, so the target is changed after the project has defined it. It exports
+# only what Java calls: a C++ runtime that is linked in must not meet another in the process.
 RENAME = """\
+file(WRITE "${CMAKE_BINARY_DIR}/jni.map" "{ global: Java_*; JNI_On*; local: *; };")
 function(ndkiln_rename)
   get_directory_property(targets BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)
@@ -19,6 +21,7 @@ function(ndkiln_rename)
       set_target_properties(${target} PROPERTIES
         OUTPUT_NAME "${CMAKE_MATCH_1}-${JOCL_PLATFORM}"
         LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}")
+      target_link_options(${target} PRIVATE -Wl,--version-script=jni.map)
     endif()
   endforeach()
 endfunction()
@@ -43,8 +46,8 @@ class Loader:
         version = (release(request, self.project.lower()) or "*").replace(".", "_")
         return f"lib{self.project}_{version}-{'-'.join(abi.jocl_platform)}.so"
 
-    def check_versions(self, tree: Path) -> None:
-        """Upstream writes the version into both files by hand."""
+    def version_in(self, tree: Path) -> str:
+        """Upstream writes it into two files by hand, and they must agree."""
         patterns = {
             tree / "CMakeLists.txt": r'(?i:set)\s*\(\s*JOCL\w*_VERSION\s+"?(\w+)',
             tree / "src/main/java/org/jocl" / self.java_class: (
@@ -62,3 +65,4 @@ class Loader:
             raise Failed(
                 f"Java would not find the library, because its version is{lines}\nMake them equal."
             )
+        return versions[tree / "CMakeLists.txt"].replace("_", ".")

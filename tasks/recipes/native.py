@@ -42,6 +42,7 @@ def native_step(
         build,
         (toolchain.step, *needs),
         tuple(commands),
-        (*outputs, *(f"lib/{library}" for library in toolchain.runtime)),
+        tuple(outputs),
         check if toolchain.makes_elf else None,
+        optional_outputs=tuple(f"lib/{library}" for library in toolchain.runtime),
     )

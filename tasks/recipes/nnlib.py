@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
+from ..engine import machine
 from ..engine.errors import BadRequest
 from ..engine.step import Step
 from ..toolchains.abis import ABIS, DSPS
-from ..toolchains.hexagon import TOOLS_83, Sdk
+from ..toolchains.hexagon import TOOLS_83, Sdk, numbers
 from ..toolchains.toolchain import PAGE_SIZE
 from .flags import api_level, flag, refuse
 from .hexagon import SdkOptions, chosen_archs, chosen_chips
@@ -63,6 +65,7 @@ def plan_controller(request: Request, options: SdkOptions) -> list[Step]:
             "Without --ndk they use the SDK's own."
         )
     sdk = _sdk(request, options, [] if ndk else [SDK_NDK])
+    _check_level(ndk.step.at if ndk else sdk.newest(SDK_NDK), api or SDK_API)
     steps = []
     for abi in abis:
         variables = {"V": CONTROLLERS[abi.name], "CDSP_FLAG": "1"}
@@ -73,6 +76,17 @@ def plan_controller(request: Request, options: SdkOptions) -> list[Step]:
         build = Make(sdk, request.step("nnlib"), variables, [ndk.step] if ndk else [])
         steps.append(build.step("hexagon-controller", abi, api or SDK_API, [CONTROLLER, TEST]))
     return steps
+
+
+def _check_level(ndk: Path | None, api: int) -> None:
+    """The SDK's own copy of the NDK is cut down to one level."""
+    folders = machine.glob(ndk, "platforms/android-*") if ndk else []
+    levels = sorted(level for folder in folders for level in numbers(folder.name))
+    if levels and api not in levels:
+        raise BadRequest(
+            f"The NDK at {ndk} has only API {', '.join(map(str, levels))}, not {api}. "
+            f"Choose such an --api, or give --ndk a whole NDK r{NEWEST_NDK} or older."
+        )
 
 
 def plan_both(request: Request, options: SkelOptions) -> list[Step]:

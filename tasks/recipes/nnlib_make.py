@@ -12,8 +12,10 @@ from ..engine.context import Context
 from ..engine.files import remove
 from ..engine.step import WORK, Command, Step
 from ..toolchains.abis import Abi
-from ..toolchains.hexagon import SETUP, Sdk
+from ..toolchains.hexagon import COMPILER, SETUP, Sdk
+from ..toolchains.ndk import LLVM
 from ..toolchains.needs import MAKE, require
+from ..toolchains.old_tools import check_starts
 from .native import checked, logic
 
 PRIVATE_SDK = f"{WORK}/sdk"
@@ -44,7 +46,8 @@ class Make:
         return [
             # It reads the version in /etc/os-release as Ubuntu's, and gives up on Debian.
             Command(("make", "version=20"), f"{root}/{QAIC}", env),
-            *(Command(argv, f"{root}/{library}", env) for library in SDK_LIBRARIES),
+            # Without this, each would run its own tests in the SDK's simulator.
+            *(Command((*argv, "QEXE_EXEC="), f"{root}/{name}", env) for name in SDK_LIBRARIES),
             Command(argv, copy_of(self.source), env),
         ]
 
@@ -70,6 +73,7 @@ class Make:
         for project in (tree, *(private / library for library in SDK_LIBRARIES)):
             remove(project / self.variables["V"])
         setup = replace(self.sdk, root=private).environment(context)
+        check_starts(context, self._compiler(setup), owner="The Hexagon SDK")
         *inside, own = (replace(c, env={**setup, **c.env}) for c in self.commands)
         context.progress("building the SDK's libraries")
         for command in inside:
@@ -81,6 +85,12 @@ class Make:
             copy(file, context.out / folder / file.name, 0o644 if folder == "include" else 0o755)
         copy(tree / "interface/ops.def", context.out / OPS)
         install_licences(context, tree, "nnlib")
+
+    def _compiler(self, setup: Mapping[str, str]) -> str:
+        if self.variables["V"].startswith("hexagon"):
+            return f"{self.sdk.place(self.sdk.tools)}/{COMPILER}"
+        ndk = self.variables.get("ANDROID_ROOT_DIR") or setup["ANDROID_ROOT_DIR"]
+        return f"{ndk}/{LLVM}/bin/clang"
 
 
 # Not planning: it fills the build folder.

@@ -127,6 +127,13 @@ class Request(Pinned):
     def has(self, name: str) -> bool:
         return name in self._own_trees or name in self.names
 
+    def is_pinned(self, name: str, version: str) -> bool:
+        """Whether exactly that version is built, without a patch."""
+        if name in self._own_trees or name not in self.names:
+            return False
+        pin = self.pin(name)
+        return pin.version == version and not pin.patches
+
     def unused_trees(self, goals: Sequence[Step]) -> list[str]:
         used = {tree.name for goal in goals for tree in goal.editables}
         return [name for name, tree in self._own_trees.items() if tree.name not in used]
@@ -135,5 +142,12 @@ class Request(Pinned):
         return api_level(self.api) or default
 
     def toolchain(self, abi: Abi, default_api: int, alone: bool = False) -> Toolchain:
+        """With `alone`, the C++ runtime is linked into each library."""
         api = self.api_or(default_api)
-        return self.chosen_ndk.toolchain(abi, api, alone) if abi.android else linux_toolchain(abi)
+        if abi.android:
+            return self.chosen_ndk.toolchain(abi, api, alone)
+        toolchain = linux_toolchain(abi)
+        if alone:
+            flags = (*toolchain.link_flags, "-static-libstdc++", "-static-libgcc")
+            return replace(toolchain, link_flags=flags)
+        return toolchain

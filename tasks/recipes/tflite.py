@@ -7,11 +7,12 @@ from pathlib import Path
 from ..builders.cmake import RELEASE_FLAGS, CMakeProject
 from ..builders.copies import copy_of
 from ..builders.graph import Graph
+from ..builders.headers import install_included
 from ..builders.install import install_binaries, install_licences, install_tree
 from ..engine.context import Context
 from ..engine.step import Step
 from ..toolchains.abis import CURRENT, Abi
-from ..toolchains.toolchain import Toolchain
+from ..toolchains.toolchain import OWN_ROOTS_ONLY, Toolchain
 from .cmake import chosen_cmake
 from .flags import NoOptions
 from .flatbuffers import flatbuffers
@@ -41,6 +42,23 @@ HARMLESS_AT_START = (
     *("5EigenL6lastp1E", "5EigenL4lastE", "5EigenL3fixILi1EEE"),  # A constant, made of two others.
     "13ClassicLocale9instance_",  # FlatBuffers' own handle of the C locale.
 )
+# CMake's glob takes in a helper of TFLite's own tests. It includes ml_dtypes, which needs a later
+# Eigen than Debian's 3.4.0.
+WITHOUT_NNAPI_HANDLER = """\
+function(ndkiln_without_nnapi_handler)
+  set(meta "${FETCHCONTENT_SOURCE_DIR_EIGEN}/Eigen/src/Core/util/Meta.h")
+  if(EXISTS "${meta}")
+    file(STRINGS "${meta}" needed REGEX "get_integer_by_size")
+  endif()
+  if(NOT needed)
+    get_target_property(sources tensorflow-lite SOURCES)
+    list(FILTER sources EXCLUDE REGEX "nnapi_handler[.]cc$")
+    set_property(TARGET tensorflow-lite PROPERTY SOURCES ${sources})
+  endif()
+endfunction()
+cmake_language(DEFER CALL ndkiln_without_nnapi_handler)
+"""
+PUBLIC_HEADERS = ("tensorflow/lite/*.h", "tensorflow/lite/c/*.h")
 HEADER_FOLDERS = ("tensorflow/compiler/mlir/lite", "tensorflow/lite")
 BUILD_LAYOUT = "build"
 """Has links laid out like TFLite's build folder. Arm NN looks for its files only there."""
@@ -59,6 +77,7 @@ def tflite(request: Request, abi: Abi) -> Step:
     tools = [flatbuffers(request)] if recent else []
     copies = {name: request.step(name) for name in DEPENDENCIES if not unused.get(name)}
     options: dict[str, str | bool] = {
+        **OWN_ROOTS_ONLY,
         "TFLITE_ENABLE_XNNPACK": False,
         "FLATBUFFERS_BUILD_FLATC": False,
         "BUILD_SHARED_LIBS": False,
@@ -81,6 +100,7 @@ def tflite(request: Request, abi: Abi) -> Step:
         [source],
         tools=tools,
         harmless_at_start=HARMLESS_AT_START,
+        script=WITHOUT_NNAPI_HANDLER if abi.android else "",
     )
 
     finish = partial(_install, toolchain, source, copies)
@@ -98,6 +118,9 @@ def _install(
         install_tree(tree(source) / headers, context.out / "include" / headers)
     install_tree(tree(copies["flatbuffers"]) / "include", context.out / "include")
     install_tree(tree(copies["abseil"]) / "absl", context.out / "include/absl")
+    include = context.out / "include"
+    public = (header for pattern in PUBLIC_HEADERS for header in include.glob(pattern))
+    install_included(public, folder=include, roots=[tree(source)])
     install_licences(context, tree(source), "tensorflow")
     places = {link.target: f"lib/{Path(link.target).name}" for link in graph.links}
     for name, place in (places | {"abseil-cpp/absl": "include/absl"}).items():

@@ -11,7 +11,7 @@ from ..engine.errors import BadRequest
 from ..engine.step import WORK, Step
 from ..toolchains.hexagon import Sdk
 from ..toolchains.needs import MAKE, require
-from ..toolchains.toolchain import PROGRAM_PAGES, Toolchain
+from ..toolchains.toolchain import Toolchain
 
 APP, RPC, BUILD = "apps/hexagon_api", "src/runtime/hexagon/rpc", f"{WORK}/build"
 QAIC, GTEST = "ipc/fastrpc/qaic/Ubuntu*/qaic", "utils/googletest/gtest"
@@ -19,6 +19,8 @@ SERVER, SKEL, TEMPLATE = "tvm_rpc_android", "libhexagon_rpc_skel.so", "android_b
 ANDROID = (SERVER, "libtvm_runtime.so")
 HEXAGON = (SKEL, "libhexagon_rpc_sim.so", "libtvm_runtime.a")
 FILES = (*ANDROID, *HEXAGON, "tvm_rpc_x86", TEMPLATE)
+# By default each is on if this machine has it. GoogleTest without GoogleMock even fails the build.
+FOUND_ON_THE_MACHINE = ("USE_CCACHE", "USE_GTEST", "USE_ALTERNATIVE_LINKER", "USE_LIBBACKTRACE")
 
 
 def sdk_parts(archs: Sequence[int], gtest: bool, _: Sdk) -> Iterator[str]:
@@ -45,15 +47,16 @@ def build(source: Step, android: Toolchain, host: Toolchain, context: Context) -
         raise BadRequest(f"This TVM has no {APP}. Releases from v0.25.0 on lack it.")
     # The app passes no flags on, but a sub-build reads this file, and then not the tree's own.
     for part in ("android", "hexagon", "x86"):
-        lines = ["set(USE_CCACHE OFF)"]
-        for kind, more in {"SHARED": "", "EXE": PROGRAM_PAGES}.items() if part == "android" else ():
-            flags = " ".join([*android.link_flags, more])
-            lines.append(f'string(APPEND CMAKE_{kind}_LINKER_FLAGS " {flags}")')
+        lines = [f"set({option} OFF)" for option in FOUND_ON_THE_MACHINE]
+        if part == "android":
+            flags = " ".join(android.link_flags)
+            lines += (
+                f'string(APPEND CMAKE_{k}_LINKER_FLAGS " {flags}")' for k in ("SHARED", "EXE")
+            )
         name = f"{part}_tvm_runtime_rpc"
         folder = Path(context.place(BUILD), f"{name}-prefix/src/{name}-build")
-        if not (config := folder / "config.cmake").exists():
-            folder.mkdir(parents=True, exist_ok=True)
-            config.write_text("\n".join(lines))
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "config.cmake").write_text("\n".join(lines))
     *first, make = context.step.commands
     context.progress("configuring")
     for command in first:

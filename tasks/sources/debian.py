@@ -84,9 +84,11 @@ def _index(
         raise Missing(f"Debian's mirror did not deliver {pin.debian}: {error}") from error
 
 
-def private_apt(context: Context, kind: str, *suites: str) -> Callable[..., str]:
+def private_apt(
+    context: Context, kind: str, *suites: str, architecture: str = ""
+) -> Callable[..., str]:
     """Runs apt's programs so that the system's lists stay untouched, with its proxy settings."""
-    root = context.shared.home.state / "apt" / "+".join(suites)
+    root = context.shared.home.state / "apt" / "+".join(filter(None, (*suites, architecture)))
     for folder in ("lists/partial", "cache/archives/partial", "empty"):
         (root / folder).mkdir(parents=True, exist_ok=True)
     remember_url(mirror := _mirror(context))
@@ -101,6 +103,8 @@ def private_apt(context: Context, kind: str, *suites: str) -> Callable[..., str]
         "Dir::Cache": root / "cache",
         "Acquire::Retries": 3,
     }
+    if architecture:
+        settings |= dict.fromkeys(("APT::Architecture", "APT::Architectures"), architecture)
     options = ["-q", "-c", str(root / "apt.conf"), *(f"-o{k}={v}" for k, v in settings.items())]
 
     def apt(program: str, *arguments: str) -> str:

@@ -36,6 +36,16 @@ def jdk(*files: str) -> Step:
     return Step("jdk", None, inputs, at=home, installed=installed, missing=missing)
 
 
+def jni_options(java: Step) -> dict[str, str]:
+    """For CMake's FindJNI. A JNI library links neither of the two, so they do for any target."""
+    include = f"{java.folder}/include"
+    return {
+        **dict.fromkeys(("JAVA_INCLUDE_PATH", "JAVA_AWT_INCLUDE_PATH"), include),
+        "JAVA_INCLUDE_PATH2": f"{include}/linux",
+        **dict.fromkeys(("JAVA_AWT_LIBRARY", "JAVA_JVM_LIBRARY"), "unused"),
+    }
+
+
 def _usual_home() -> str:
     if sys.platform == "darwin":  # Its javac only finds the real one.
         return machine.run("/usr/libexec/java_home").stdout.decode().strip() or "/"

@@ -13,7 +13,7 @@ from ..engine.step import WORK, Step
 from .abis import ABIS, Abi
 from .linux_probe import clang_step
 from .needs import CLANG, CROSS_LIBRARIES, HOST_LIBRARIES, LLD, LLVM_TOOLS, Need, require
-from .toolchain import LARGE_PAGES, TOOLS, Toolchain
+from .toolchain import LARGE_PAGES, OWN_ROOTS_ONLY, TOOLS, Toolchain
 
 
 def linux_needs(abi: Abi) -> list[Need]:
@@ -57,8 +57,5 @@ def linux_toolchain(abi: Abi) -> Toolchain:
     }
     if abi.cpu != ABIS["host"].cpu:  # Like the NDK, keep this machine's libraries out.
         cmake |= {"CMAKE_SYSTEM_NAME": "Linux", "CMAKE_SYSTEM_PROCESSOR": abi.cpu}
-        cmake |= {
-            f"CMAKE_FIND_ROOT_PATH_MODE_{kind}": "ONLY"
-            for kind in ("LIBRARY", "INCLUDE", "PACKAGE")
-        }
+        cmake |= OWN_ROOTS_ONLY
     return Toolchain(abi, None, step, path, prefix, flags, prepare, {}, cmake)

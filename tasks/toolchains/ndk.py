@@ -21,7 +21,8 @@ from ..sources.pins import Pin
 from ..sources.steps import pin_inputs, read_patches
 from . import r16
 from .abis import Abi
-from .toolchain import ANDROID_PAGES, TOOLS, Toolchain
+from .old_tools import check_starts
+from .toolchain import BUILD_ID, LARGE_PAGES, TOOLS, Toolchain
 lazy from ..sources.fetch import fetch_tree
 
 HOST = f"{sys.platform}-x86_64"  # Also on Apple silicon.
@@ -83,7 +84,7 @@ class Ndk:
                 text = f'exec {shlex.join(map(context.place, call))} "$@"'
                 write_script(context.work / "toolchain" / name, text)
             if is_r16:
-                r16.check_starts(context, drivers[0])
+                check_starts(context, drivers[0], owner="NDK r16b")
 
         cmake = {
             "CMAKE_TOOLCHAIN_FILE": f"{self.step.folder}/build/cmake/android.toolchain.cmake",
@@ -94,8 +95,31 @@ class Ndk:
         }
         path = f"{WORK}/toolchain{os.pathsep}{llvm}/bin"
         return Toolchain(
-            abi, api, self.step, path, prefix, ANDROID_PAGES, prepare, runtime, cmake, old=is_r16
+            abi=abi,
+            api=api,
+            step=self.step,
+            path=path,
+            prefix=prefix,
+            link_flags=r16.LINK_FLAGS if is_r16 else _link_flags(api),
+            compile_flags=_compile_flags(abi, api),
+            prepare=prepare,
+            runtime=runtime,
+            runtime_licence=f"{self.step.folder}/NOTICE.toolchain",
+            cmake=cmake,
+            old=is_r16,
         )
+
+
+def _link_flags(api: int) -> tuple[str, ...]:
+    """lld needs no common-page-size. Before 18 it breaks a library without writable data."""
+    if api < 30:  # The unwinder of these releases misreads lld's separate read-only segment.
+        return LARGE_PAGES, BUILD_ID, "-Wl,--no-rosegment"
+    return LARGE_PAGES, BUILD_ID
+
+
+def _compile_flags(abi: Abi, api: int) -> tuple[str, ...]:
+    """Before API 24, x86's stack may not be aligned for SSE."""
+    return ("-mstackrealign",) if abi.cpu == "x86" and api < 24 else ()
 
 
 def pinned_ndk(pin: Pin) -> Ndk:

@@ -10,12 +10,12 @@ from .abis import Abi
 TOOLS = ("llvm-ar", "llvm-ranlib", "llvm-objcopy")
 PAGE_SIZE = 16384
 LARGE_PAGES = f"-Wl,-z,max-page-size={PAGE_SIZE}"
-# Google asks for this too. With it, lld before 18 lets the range that is made read-only after
-# relocation run past its segment. On 4 KB pages a program then does not start, nor does a library
-# load that has no writable data after that range.
-ANDROID_PAGES = (LARGE_PAGES, f"-Wl,-z,common-page-size={PAGE_SIZE}")
-PROGRAM_PAGES = "-Wl,-z,common-page-size=4096"
-"""Goes after the link flags of a program."""
+# It finds a library's symbols after a crash. The NDK's CMake file passes it; SCons would not.
+BUILD_ID = "-Wl,--build-id=sha1"
+# CMake then finds headers, libraries and packages only in the results and sources that it is given.
+OWN_ROOTS_ONLY = {
+    f"CMAKE_FIND_ROOT_PATH_MODE_{kind}": "ONLY" for kind in ("LIBRARY", "INCLUDE", "PACKAGE")
+}
 
 
 @dataclass(frozen=True)
@@ -31,12 +31,16 @@ class Toolchain:
     prepare: Callable[[Context], None]
     """Called before compiling. It raises if something is missing."""
     runtime: Mapping[str, str]
-    """The libraries that an app must ship, with the path of each."""
+    """The libraries that an app must ship with C++ code, with the path of each."""
     cmake: Mapping[str, str]
     """The variables that make CMake use it."""
     makes_elf: bool = True
     old: bool = False
     """Its clang lacks the flags that precompiled headers need, and -ffile-prefix-map."""
+    runtime_licence: str = ""
+    """The path of the file that must go with the runtime."""
+    compile_flags: tuple[str, ...] = ()
+    """What a build system other than CMake must add."""
 
     @property
     def env(self) -> dict[str, str]:

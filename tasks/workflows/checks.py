@@ -7,16 +7,30 @@ from .parts import ON_MAIN, Yaml, expression, job, run, use, workflow
 # The others need Linux's namespaces, or build for Linux.
 PORTABLE_TESTS = "tests/engine tests/sources tests/recipes/test_acl_build.py"
 CHAIN = "--parser --delegate"
+DEBIAN = f"python:{parts.PYTHON}-bookworm"
+"""An image of Debian 12, whose clang is that of NDK r25."""
+CONDA = "/usr/share/miniconda"
 
 
 def tests() -> Yaml:
     start = [parts.checkout(), parts.python()]
-    namespaces = "sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0"
     llvm = ("brew install llvm lld", 'echo "$(brew --prefix llvm)/bin" >> "$GITHUB_PATH"')
     portable = f"ci/bootstrap nox -s lint tests -- {PORTABLE_TESTS}"
+    # The test devices need Debian's adbd, and namespaces. The runner's conda fetches actionlint.
+    container = {"image": DEBIAN, "options": "--privileged", "volumes": [f"{CONDA}:{CONDA}"]}
+    tools = run(
+        "Get LLVM and conda",
+        "apt-get update",
+        'apt-get install --yes --no-install-recommends "clang-$LLVM" "lld-$LLVM" "llvm-$LLVM"',
+        f'echo {CONDA}/condabin >> "$GITHUB_PATH"',
+    )
     jobs = {
         "linux": job(
-            [*start, run("Allow the test device", namespaces), run("Test", ".ci/run")], 30
+            [parts.checkout(), tools, run("Test", ".ci/run")],
+            minutes=30,
+            each=[{"llvm": "14"}, {"llvm": "19"}],  # Those of NDK r25 and r28.
+            env=parts.from_matrix("llvm"),
+            container=container,
         ),
         "macos": job(
             [*start, run("Get LLVM", *llvm), run("Test", portable)], 30, runner="macos-26"
@@ -78,14 +92,13 @@ def pins(known: Pins) -> Yaml:
         'sed "s/^/    /" audit.txt >> "$GITHUB_STEP_SUMMARY"',
     )
     in_debian = [parts.checkout(), parts.bootstrap()]
-    image = f"python:{parts.PYTHON}-bookworm"  # Debian 12, whose clang is that of NDK r25.
     upstream = [{"profile": n, "abi": "arm64-v8a"} for n in known.profiles if not is_debian(n)]
     debian = [{"profile": n, "abi": "linux-aarch64"} for n in known.profiles if is_debian(n)]
     env = parts.from_matrix("profile", "abi")
     jobs = {
         "check": job([*parts.set_up(), check], 60, upstream, env=env),
         "audit": job([*parts.set_up(), audit], 240, upstream, env=env),
-        "debian": job([*in_debian, check, audit], 240, debian, env=env, container=image),
+        "debian": job([*in_debian, check, audit], 240, debian, env=env, container=DEBIAN),
     }
     paths = {"paths": ["versions.toml"]}
     on = {

@@ -12,7 +12,7 @@ from tasks.toolchains.abis import ABIS
 from tasks.toolchains.ndk import LLVM
 from tasks.toolchains.needs import CLANG, LLD, LLVM_TOOLS
 
-from ..standins.ndk import link
+from ..standins.ndk import link, protect_past_the_end
 
 ARM64 = "aarch64-linux-android"
 
@@ -57,8 +57,12 @@ def test_each_fault_is_named(library, flags, keywords, message):
 
 
 def test_a_library_that_protects_pages_past_its_end_is_refused(library):
-    path = library("-Wl,-z,common-page-size=16384", note=False)
+    protect_past_the_end(path := library())
     assert "protects pages past its end" in problems(path)
+
+
+def test_a_library_without_a_note_passes_if_it_is_androids(library):
+    assert problems(library(library(name="libc.so", folder="."), note=False)) == ""
 
 
 @pytest.mark.parametrize("common", [4096, 16384])

@@ -47,6 +47,13 @@ def test_the_skel_of_the_devices_chip_needs_no_root(standins, phone):
     assert binary(phone.tmp / "ndkiln/skel" / SKEL).dsp == 65
 
 
+@pytest.mark.parametrize("task", ["install-skel", "test-hexagon", "push-tvm"])
+def test_code_for_a_later_dsp_is_refused(standins, board, task):
+    make_phone(board, **{"ro.soc.model": "MSM8996"})
+    error = standins(f"device.{task}", "--arch", "v66", code=2).err
+    assert "SD820, whose Hexagon v60 cannot run code for v66" in error
+
+
 def test_an_unknown_chip_must_be_named(standins, board):
     make_phone(board)
     assert "(GS201) is no known Snapdragon" in standins("device.install-skel", code=2).err

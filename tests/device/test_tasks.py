@@ -1,5 +1,6 @@
 """The device tasks from end to end, on the stand-in Arm NN."""
 
+import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -7,6 +8,7 @@ import pytest
 
 from tasks.device.tensors import Tensor, largest_difference, read_numbers
 from tasks.engine.errors import BadRequest
+from tasks.engine.files import file_digest
 
 from ..standins.ndk import write
 
@@ -68,6 +70,17 @@ def test_a_model_that_a_backend_cannot_run(task, board):
     assert run("1234TFL3partly").json["backends"][1]["note"] == "Some layers ran on CpuRef."
     assert "None of the preferred" in run("1234TFL3absent", code=1).err
     assert "On GpuAcc, ExecuteNetwork was ended by signal 6" in run("1234TFL3crash", code=1).err
+    assert "On CpuRef, ExecuteNetwork was ended by signal 6" in run("1234TFL3late", code=1).err
+
+
+def test_an_abort_of_24_02_after_all_its_work_is_no_failure(chain, pins, armnn_tree, tmp_path):
+    archive = Path(shutil.make_archive("armnn", "tar", armnn_tree.parent, armnn_tree.name))
+    text, old = (tmp_path / "pins.toml").read_text(), tmp_path / "armnn-24.02.tar"
+    pins(text.replace(file_digest(old), file_digest(archive)))
+    archive.replace(old)
+    write(Path("m.tflite"), "1234TFL3late")
+    call = chain("device.run-model", "m.tflite", "--device", "qemu", "--no-neon", "--no-opencl")
+    assert call.json["backends"][0]["median_ms"] == 9
 
 
 @pytest.mark.parametrize(

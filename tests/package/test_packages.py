@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import subprocess
 import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
@@ -13,29 +12,14 @@ from cyclonedx.schema import SchemaVersion
 from cyclonedx.validation.json import JsonStrictValidator
 
 from ci import prefab
-from tasks.builders.ninja import wheel
 from tasks.engine.files import file_digest
-from tasks.toolchains.abis import CURRENT
-from tasks.toolchains.ndk import LLVM
 
 from ..conftest import STANDINS
 from ..recipes.test_acl_build import binary
-from ..standins.ndk import link
+from ..support import build_project, for_android
 
 OLD = ("--profile", "24.02")
 ANDROID = "{http://schemas.android.com/apk/res/android}"
-
-
-@pytest.fixture
-def r28(ndk, tmp_path):
-    """An NDK whose runtime suits 16 KB pages."""
-    root = shutil.copytree(ndk, tmp_path / "r28", symlinks=True)
-    (root / "source.properties").write_text("Pkg.Revision = 28.2.13676358\n")
-    folder = root / LLVM / "sysroot/usr/lib"
-    for abi in (abi for abi in CURRENT if abi.android):
-        runtime = folder / abi.sysroot_triple / "libc++_shared.so"
-        link(runtime, f"{abi.triple}21", folder / "note.S", "-Wl,-z,max-page-size=16384")
-    return root
 
 
 def shapes(aar, module):
@@ -53,18 +37,7 @@ def test_a_project_links_against_the_aar_through_googles_prefab(standins, r28, p
         find_package(armnn 24.02 REQUIRED CONFIG)
         add_executable(app {STANDINS}/armnn/src/Main.cpp)
         target_link_libraries(app armnn::armnnTfLiteParser)""")
-    cmake, ninja = (wheel(name).at / "bin" / name for name in ("cmake", "ninja"))
-    options = {
-        "CMAKE_TOOLCHAIN_FILE": r28 / "build/cmake/android.toolchain.cmake",
-        "ANDROID_ABI": "arm64-v8a",
-        "ANDROID_PLATFORM": 30,
-        "armnn_DIR": config.parent,
-        "CMAKE_MAKE_PROGRAM": ninja,
-    }
-    subprocess.run(
-        [cmake, "-GNinja", "-Bapp", *(f"-D{k}={v}" for k, v in options.items())], check=True
-    )
-    subprocess.run([ninja, "-C", "app"], check=True)
+    build_project(".", armnn_DIR=config.parent, **for_android(r28, "arm64-v8a", "aar"))
     assert {"libarmnn.so", "libarmnnTfLiteParser.so"} <= set(binary(Path("app/app")).needed)
 
 

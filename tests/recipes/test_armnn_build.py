@@ -4,10 +4,10 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from tasks.builders.ninja import wheel
 from tasks.engine.files import file_digest
 
 from ..conftest import STANDINS, contents
+from ..support import build_project
 from .test_acl_build import binary
 from .test_acl_real import needs_debian
 
@@ -54,10 +54,7 @@ def test_the_package_works_from_wherever_it_is_copied(chain, tmp_path):
         find_package(Armnn REQUIRED CONFIG)
         add_executable(app {STANDINS}/armnn/src/Main.cpp)
         target_link_libraries(app Armnn::Armnn)""")
-    cmake, ninja = (wheel(name).at / "bin" / name for name in ("cmake", "ninja"))
-    options = (f"-DCMAKE_PREFIX_PATH={moved}", f"-DCMAKE_MAKE_PROGRAM={ninja}")
-    subprocess.run([cmake, "-G", "Ninja", "-B", "app", *options], check=True)
-    subprocess.run([ninja, "-C", "app"], check=True)
+    build_project(".", CMAKE_PREFIX_PATH=moved)
     assert subprocess.run("app/app").returncode == 7
 
 

@@ -112,6 +112,18 @@ def test_blast_is_bundled_and_installed_only_when_asked(standins, trees, invoke,
     assert java("Load.java", jars, "org.jocl.blast.CLBlast") == ["loaded"]
 
 
+def test_blas_gets_a_jar_that_depends_on_our_jocl(standins, trees, central, invoke, tmp_path):
+    tree = shutil.copytree(STANDINS / "joclblas", tmp_path / "joclblas")
+    # Its pom is JOCLBlast's but for these three words. The JOCL that it names was never published.
+    pom = (central / "jocl-blast-1.5.2.pom").read_text().replace(">jocl-blast<", ">jocl-blas<")
+    pom = pom.replace(">1.5.2<", ">0.0.1-SNAPSHOT<").replace(">2.0.0<", ">0.2.0-RC01-SNAPSHOT<")
+    (tree / "pom.xml").write_text(pom)
+    sources = ("--source", trees[0], "--source", f"joclblas={tree}")
+    invoke("build.jocl-jar", "--abi", "host", "--blas", "--no-tests", *sources)
+    jars = [Path("out/jocl-jar", n) for n in ("jocl-2.0.6.jar", "jocl-blas-0.0.1-SNAPSHOT.jar")]
+    assert java("Load.java", jars, "org.jocl.blas.CLBLAS") == ["loaded"]
+
+
 def test_jocls_aar_has_classes_and_is_the_same_elsewhere(
     standins, trees, ndk, invoke, home, monkeypatch
 ):

@@ -1,7 +1,6 @@
 """JOCL's native libraries, with real CMake and clang on stand-ins that have upstream's faults."""
 
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -9,6 +8,7 @@ import pytest
 from tasks.toolchains.abis import ABIS
 
 from ..conftest import STANDINS
+from ..support import readelf
 from .test_acl_build import binary
 
 SEVEN = {
@@ -42,7 +42,28 @@ def test_a_current_ndk_and_linux_need_no_runtime_beside_the_library(chain):
     chain("build.jocl", "--abi", "x86,linux-aarch64")
     assert natives("x86/jocl") == ["x86/libJOCL_2_0_6-android-x86.so"]
     assert natives("linux-aarch64/jocl") == ["libJOCL_2_0_6-linux-arm64.so"]
-    assert binary(Path("out/x86/jocl/lib/libJOCL_2_0_6-android-x86.so")).needed == ["libc.so"]
+    assert binary(Path("out/x86/jocl/lib/libJOCL_2_0_6-android-x86.so")).needed == [
+        "libm.so",
+        "libc.so",
+    ]
+    linux = Path("out/linux-aarch64/jocl/lib/libJOCL_2_0_6-linux-arm64.so")
+    assert not [name for name in binary(linux).needed if "++" in name or "gcc" in name]
+    for library in Path("out").glob("*/jocl/lib/*.so"):
+        rows = [line.split() for line in readelf(library, "--dyn-syms").splitlines()[3:]]
+        assert [row[7] for row in rows if row[6] != "UND"] == ["Java_org_jocl_CL_native"]
+
+
+def test_a_jocl_that_cannot_compile_for_android_is_refused(invoke, chain, pins, tmp_path, home):
+    tree = shutil.copytree(STANDINS / "jocl", tmp_path / "mine")
+    for file in (tree / "CMakeLists.txt", tree / "src/main/java/org/jocl/CL.java"):
+        file.write_text(file.read_text().replace("2_0_6", "2_0_4"))
+    message = "JOCL 2.0.4 does not compile for Android"
+    assert message in chain("build.jocl", "--source", f"jocl={tree}", code=2).err
+    assert not list(home.work.rglob("build.ninja"))
+    pins(f"""profiles."24.02".jocl = "2.0.4"
+        sources.jocl."2.0.4" = {{ url = "file:///absent.tar", sha256 = "{"0" * 64}" }}""")
+    assert message in invoke("build.jocl", "--dry-run", code=2).err
+    invoke("build.jocl", "--dry-run", "--abi", "host")
 
 
 @pytest.mark.parametrize(
@@ -98,6 +119,6 @@ def test_a_binding_bundles_its_library(chain, task, own, bound):
     assert natives(f"armeabi-v7a/{task}") == sorted(f"armeabi-v7a/{name}" for name in names)
     assert "libOpenCL.so" in binary(Path(f"out/armeabi-v7a/{task}/lib/lib{bound}.so")).needed
     for library in Path(f"out/linux-aarch64/{task}/lib").iterdir():
-        dynamic = subprocess.run(["readelf", "-d", library], capture_output=True, text=True).stdout
+        dynamic = readelf(library, "-d")
         assert "NEEDED" in dynamic
         assert "PATH" not in dynamic

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tasks.engine.errors import BadRequest
+from tasks.engine.files import write_script
 from tasks.recipes import nnlib
 from tasks.recipes.request import Request
 
@@ -87,8 +88,23 @@ def test_both_controllers_build_with_their_test(standins, sdk3):
             binary(Path("out", abi, "hexagon-controller", n))
             for n in (nnlib.CONTROLLER, nnlib.TEST)
         )
-        assert (library.machine, library.api, library.alignment) == (machine, 26, 16384)
+        assert (library.machine, library.api, library.alignment) == (machine, None, 16384)
+        assert test.api == 26
+        assert Path("out", abi, "hexagon-controller/share/licenses/nnlib/license.txt").is_file()
         assert "libhexagon_controller.so" in test.needed
+
+
+def test_a_level_that_the_sdks_ndk_lacks_is_refused(standins, sdk3):
+    call = standins("build.hexagon-controller", "--api", "24", "--dry-run", code=2)
+    assert "has only API 26, not 24" in call.err
+
+
+def test_a_compiler_that_lacks_ncurses_is_explained_first(standins, sdk3, home):
+    said = "error while loading shared libraries: libncurses.so.5: cannot open shared object file"
+    write_script(next(sdk3.rglob("hexagon-clang")), f"echo {said} >&2; exit 127")
+    error = standins("build.hexagon-skel", "--arch", "v66", code=3).err
+    assert "libncurses5 and libtinfo5" in error
+    assert not list(home.work.rglob("library.a"))
 
 
 @pytest.mark.parametrize(

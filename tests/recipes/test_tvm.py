@@ -1,15 +1,20 @@
 """TVM's hexagon_api with real CMake, make and clang, on the stand-ins."""
 
+import os
 import shutil
 from pathlib import Path
 
 from tasks.recipes import tvm_build
 
 from ..conftest import STANDINS, contents
+from ..standins.ndk import write
 from .test_acl_build import binary
 
 
-def test_each_architecture_gives_all_seven_files(chain, sdk3, sdk4, ndk, tmp_path):
+def test_each_architecture_gives_all_seven_files(chain, sdk3, sdk4, ndk, tmp_path, monkeypatch):
+    # This machine has a GoogleTest without GoogleMock.
+    write(tmp_path / "installed/lib/cmake/GTest/GTestConfig.cmake", "")
+    monkeypatch.setenv("PATH", f"{tmp_path}/installed/bin:{os.environ['PATH']}")
     call = chain("build.tvm-hexagon-api", "--arch", "v66,v68,v73")
     for arch in (66, 68, 73):
         folder = tmp_path / f"out/hexagon-v{arch}/tvm-hexagon-api/lib"
@@ -17,6 +22,9 @@ def test_each_architecture_gives_all_seven_files(chain, sdk3, sdk4, ndk, tmp_pat
         assert len(list(folder.iterdir())) == 7
         assert binary(folder / tvm_build.SKEL).dsp == arch
         assert b"run_unit_tests" not in (folder / tvm_build.SKEL).read_bytes()
+        assert b"hexagon_rpc_skel\0" in (folder / tvm_build.SKEL).read_bytes()
+        licences = {path.name for path in folder.parent.glob("share/licenses/tvm/*")}
+        assert licences == {"LICENSE", "NOTICE", "LICENSE.dlpack.txt"}
         server = binary(folder / tvm_build.SERVER)
         assert (server.machine, server.api, server.alignment) == ("EM_AARCH64", 28, 16384)
     assert {

@@ -6,19 +6,23 @@ Clang 14 ends at v69, so for later versions the compiler rewrites the version in
 import json
 from pathlib import Path
 
-from tasks.recipes.nnlib import CONTROLLERS, SDK_LIBRARIES
-from tasks.toolchains.abis import ABIS
 from tasks.toolchains.needs import CLANG, LLD
 
-from .ndk import link, write
+from .ndk import ANDROID, link, write
 
 FILES = Path(__file__).with_name("hexagon_sdk")
+CONTROLLERS = {"armeabi-v7a": "android_Release", "arm64-v8a": "android_Release_aarch64"}
+SDK_LIBRARIES = (
+    *("libs/common/atomic", "libs/common/rpcmem"),
+    *("libs/fastcv/dspCV", "test/common/test_util"),
+)
 COMPILER = r"""#!/bin/bash
 for word; do
   case $word in -mv7?) later=${{word#-mv}} ;; esac
   [ "$before" = -o ] && out=$word
   before=$word
 done
+[ "$1" = --version ] && exec {clang} --version
 {clang} --target=hexagon -nostdinc -nostdlib -w --ld-path={lld} \
   "${{@/#-mv7?/-mv69}}" || exit
 [ -z "$later" ] || printf "\\x$later" | dd of="$out" bs=1 seek=36 conv=notrunc status=none
@@ -29,6 +33,8 @@ for out; do :; done
 mkdir "$out/.busy" || { echo "qaic: error: two runs write the same files"; exit 1; }
 sleep 0.2
 echo '#define QAIC 1' >"$out/hexagon_rpc.h"
+echo 'int hexagon_rpc_stub(void) { return 0; }' >"$out/hexagon_rpc_stub.c"
+echo 'int hexagon_rpc_skel(void) { return 0; }' >"$out/hexagon_rpc_skel.c"
 rmdir "$out/.busy"
 """
 
@@ -49,7 +55,7 @@ def _common(root, version, tools):
 
 def _fastrpc(folder, abi, ndk):
     folder.mkdir(parents=True)
-    link(folder / "libcdsprpc.so", f"{ABIS[abi].triple}21", next(ndk.rglob("note.S")))
+    link(folder / "libcdsprpc.so", f"{ANDROID[abi].triple}21", next(ndk.rglob("note.S")))
 
 
 def make_sdk3(root, ndk, version="3.4.3", tools="8.3.02"):
@@ -59,7 +65,9 @@ def make_sdk3(root, ndk, version="3.4.3", tools="8.3.02"):
     write(root / "scripts/testsig.py", (FILES / "testsig.txt").read_text())
     for library in SDK_LIBRARIES:
         write(root / library / "Makefile", (FILES / "library.min").read_text())
-    (root / "tools/android-ndk-r19c").symlink_to(ndk)
+    own_ndk = root / "tools/android-ndk-r19c"  # It is cut down to one API level.
+    write(own_ndk / "platforms/android-26/arch-arm64/usr/lib/crtbegin_dynamic.o", "")
+    (own_ndk / "toolchains").symlink_to(ndk / "toolchains")
     for abi, variant in CONTROLLERS.items():
         _fastrpc(root / "libs/common/remote/ship" / variant, abi, ndk)
     return root

@@ -1,18 +1,36 @@
 """An NDK with the real layout around this machine's clang. It emits true Android ELF.
 
-It has no C or C++ library beyond empty stubs. Like r25, it aligns to 4 KB unless told otherwise.
+It has no C or C++ library beyond empty stubs. Like r25, it aligns to 4 KB unless told otherwise,
+and its start-up code has no writable data.
 """
 
 import json
 import stat
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
+from typing import NamedTuple
 
-from tasks.toolchains.abis import CURRENT
-from tasks.toolchains.ndk import HOST, LLVM
+from elftools.elf.elffile import ELFFile
+
 from tasks.toolchains.needs import CLANG, LLD, LLVM_TOOLS
 
+
+class Android(NamedTuple):
+    triple: str
+    folder: str
+    """In the sysroot."""
+
+
+ANDROID = {
+    "arm64-v8a": Android("aarch64-linux-android", "aarch64-linux-android"),
+    "armeabi-v7a": Android("armv7a-linux-androideabi", "arm-linux-androideabi"),
+    "x86": Android("i686-linux-android", "i686-linux-android"),
+    "x86_64": Android("x86_64-linux-android", "x86_64-linux-android"),
+}
+HOST = f"{sys.platform}-x86_64"
+LLVM = f"toolchains/llvm/prebuilt/{HOST}"
 TOOLCHAIN_FILE = Path(__file__).with_name("android.toolchain.cmake")
 REVISION = "25.0.8775105"
 APIS = (21, 24, 26, 30)
@@ -24,8 +42,10 @@ NOTE = """\
     .long __ANDROID_API__
     .asciz "r25"
     .fill 124
-    .data
-    .long 0
+    .text
+    .weak _start
+    .hidden _start
+_start:
 """
 DRIVER = """\
 #!/bin/sh
@@ -34,9 +54,13 @@ case " $* " in
 *" -c "* | *" -E "* | *" -xc++-header "* | *" -dumpversion "*) exec {clang} -nostdinc "$@" ;;
 esac
 triple=$(echo "$1" | sed 's/--target=//; s/[0-9]*$//; s/armv7a/arm/')
-case " $* " in *" -static-libstdc++ "*) runtime= ;; *) runtime=-lc++_shared ;; esac
-exec {clang} -nostdlib -w --ld-path={lld} -Wl,-z,max-page-size=4096 "$root/note.S" "$@" \\
-    -L"$root/$triple" -L"$root/$triple/stubs" $runtime -lc
+case "${{0##*/}} $* " in
+*" -static-libstdc++ "*) ;;
+clang++*) set -- "$@" -lc++_shared ;;
+esac
+case " $* " in *" -nostartfiles "*) ;; *) set -- "$@" -xassembler-with-cpp "$root/note.S" ;; esac
+exec {clang} -nostdlib -w --ld-path={lld} -Wl,-z,max-page-size=4096 "$@" \\
+    -L"$root/$triple" -L"$root/$triple/stubs" -lc
 """
 OLD_DRIVER = """\
 #!/bin/sh
@@ -61,10 +85,17 @@ def write(path, text, mode=0o644):
     path.chmod(mode)
 
 
+def write_top(root, revision):
+    """The files outside toolchains/."""
+    write(root / "source.properties", f"Pkg.Desc = Android NDK\nPkg.Revision = {revision}\n")
+    write(root / "meta/platforms.json", json.dumps({"min": 19, "max": 33}))
+    write(root / "NOTICE.toolchain", "The licences of LLVM and libc++.\n")
+    write(root / "build/cmake/android.toolchain.cmake", TOOLCHAIN_FILE.read_text())
+
+
 def make_ndk(root):
     llvm = root / LLVM
-    write(root / "source.properties", f"Pkg.Desc = Android NDK\nPkg.Revision = {REVISION}\n")
-    write(root / "meta/platforms.json", json.dumps({"min": 19, "max": 33}))
+    write_top(root, REVISION)
     write(note := llvm / "sysroot/usr/lib/note.S", NOTE)
     write(llvm / "sysroot/usr/include/jni.h", "#pragma once\n")
     write(llvm / "bin/clang-14", DRIVER.format(clang=CLANG.find(), lld=LLD.find()), 0o755)
@@ -74,15 +105,18 @@ def make_ndk(root):
     write(llvm / "bin/llvm-ranlib", f'#!/bin/sh\nexec {LLVM_TOOLS.find()} s "$@"\n', 0o755)
     objcopy = LLVM_TOOLS.find().resolve().with_name("llvm-objcopy")
     write(llvm / "bin/llvm-objcopy", f'#!/bin/sh\nexec {objcopy} "$@"\n', 0o755)
-    write(root / "build/cmake/android.toolchain.cmake", TOOLCHAIN_FILE.read_text())
-    for abi in (abi for abi in CURRENT if abi.android):
+    for abi in ANDROID.values():
         for target in (f"{abi.triple}{api}" for api in APIS):
             for driver in ("clang", "clang++"):
                 text = WRAPPER.format(driver=driver, target=target)
                 write(llvm / f"bin/{target}-{driver}", text, 0o755)
-        folder = note.parent / abi.sysroot_triple
+        folder = note.parent / abi.folder
         (folder / "stubs").mkdir(parents=True)
-        for name in ("libc++_shared.so", *(f"stubs/lib{n}.so" for n in ("c", "dl", "log", "z"))):
+        write(folder / "libatomic.a", "!<arch>\n")
+        for name in (
+            "libc++_shared.so",
+            *(f"stubs/lib{n}.so" for n in ("c", "m", "dl", "log", "z")),
+        ):
             link(folder / name, f"{abi.triple}21", note, "-Wl,-z,max-page-size=4096")
     return root
 
@@ -123,3 +157,13 @@ def zip_tree(folder, archive):
             else:
                 file.write(path, name)
     return archive
+
+
+def protect_past_the_end(library):
+    """What common-page-size=16384 makes lld before 18 do to a 64-bit library without data."""
+    with library.open("r+b") as file:
+        elf = ELFFile(file)
+        [number] = (n for n, s in enumerate(elf.iter_segments()) if s["p_type"] == "PT_GNU_RELRO")
+        start = elf.get_segment(number)["p_vaddr"]
+        file.seek(elf["e_phoff"] + number * elf["e_phentsize"] + 40)  # p_memsz
+        file.write((16384 - start % 16384).to_bytes(8, "little"))

@@ -54,6 +54,12 @@ def test_no_script_holds_an_expression_and_only_a_release_may_write():
     ]
 
 
+def test_the_linux_tests_run_on_debian_where_none_is_skipped():
+    job = read(ROOT / ".github/workflows/tests.yml")["jobs"]["linux"]
+    assert job["container"]["image"].endswith("-bookworm")
+    assert "--privileged" in job["container"]["options"]
+
+
 def test_check_notices_a_changed_matrix_and_a_users_file_is_kept(invoke, pins):
     pins(SMALL)
     invoke("ci.generate", "--check")

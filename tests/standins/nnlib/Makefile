@@ -24,7 +24,7 @@ $(SHIP)/libhexagon_nn_skel.so: $(V)/skel.o
 	cp interface/ops.def $(SHIP)
 
 $(SHIP)/libhexagon_controller.so: $(V)/controller.o
-	$(CC) -shared $^ $(FLAGS_OF) $(FASTRPC) -Wl,--as-needed -o $@
+	$(CC) -shared -nostartfiles $^ $(FLAGS_OF) $(FASTRPC) -Wl,--as-needed -o $@
 
 $(SHIP)/controller_test: $(V)/test.o $(SHIP)/libhexagon_controller.so
 	$(CC) -pie $^ $(FLAGS_OF) $(FASTRPC) -Wl,--as-needed -o $@

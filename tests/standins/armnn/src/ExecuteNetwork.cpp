@@ -1,5 +1,5 @@
 // ExecuteNetwork's flags and output for a model that adds two inputs. CpuAcc is a bit off. A word
-// in the model makes GpuAcc lack a layer, be absent, or crash.
+// in the model makes GpuAcc lack a layer, be absent, or crash, or makes it abort at the end.
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
@@ -32,4 +32,5 @@ int main(int count, char** words) {
     for (float a, c; one >> a && other >> c;) out << a + c + (backends == "CpuAcc") * a / 4 << " ";
     std::cout << "Info: Execution time: " << run * run << ".00 ms.\n";
   }
+  if (model == "1234TFL3late") std::cout.flush(), std::abort();
 }

@@ -31,7 +31,10 @@ TEST_SUITE("Core") {
   TEST_CASE("Troubled") { misbehave(); }
   TEST_CASE("A name; with $(spaces)") { CHECK(access(".", W_OK) == 0); }
   TEST_CASE("TroubledToo") { SUBCASE("inner") { misbehave(); } }
-  TEST_CASE("Last") { CHECK(std::getenv("TMPDIR")); }
+  TEST_CASE("Last") {  // As in 24.02, where each backend is a subcase.
+    SUBCASE("CpuRef") { CHECK(std::getenv("TMPDIR")); }
+    SUBCASE("GpuAcc") { CHECK(access("/vendor/lib64/libOpenCL.so", F_OK) == 0); }
+  }
   TEST_CASE("OnGpuAcc") { CHECK(access("/vendor/lib64/libOpenCL.so", F_OK) == 0); }
 }
 

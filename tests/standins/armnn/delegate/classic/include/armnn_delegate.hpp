@@ -1,1 +1,3 @@
 #pragma once
+#include <armnn/ArmNN.hpp>
+#include <tensorflow/lite/version.h>

@@ -1,2 +1,2 @@
 #include <clBLAS.h>
-extern "C" void bound() { clblasSgemm(); }
+extern "C" void Java_org_jocl_bound() { clblasSgemm(); }

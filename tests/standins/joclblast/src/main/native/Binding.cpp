@@ -1,2 +1,2 @@
 #include <clblast_c.h>
-extern "C" void bound() { CLBlastSgemm(); }
+extern "C" void Java_org_jocl_bound() { CLBlastSgemm(); }

@@ -1,0 +1,3 @@
+// glibc has all of this in <locale.h>.
+#pragma once
+#include <locale.h>

@@ -1,0 +1,1 @@
+#define TF_MAJOR_VERSION 2
