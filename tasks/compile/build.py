@@ -57,5 +57,5 @@ def planner(mode: Mode) -> Planner:
     if mode == "exact":
         return exact_units
     if mode == "unity":
-        return lambda driver, compiles: plan_batches(driver.context, driver.graph, compiles)
+        return lambda driver, compiles: plan_batches(driver.context, driver.as_linked, compiles)
     return lambda _, compiles: [[Unit((compilation,)) for compilation in compiles]]

@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from ..builders.ccache import Ccache, find_ccache
-from ..builders.graph import Compile, Graph
+from ..builders.graph import Compile, Graph, Link
 from ..builders.manifest import Edge
 from ..builders.ninja import EdgeFailed, run_ninja
 from ..builders.workspace import Workspace
@@ -110,6 +110,16 @@ class Driver:
         return found | {
             name: found[twin.object] for name, twin in stand_ins if twin.object in found
         }
+
+    @property
+    def as_linked(self) -> Graph:
+        """The graph in which each link names the objects that stand in for its own."""
+
+        def linked(link: Link) -> Link:
+            names = (twin.object if (twin := self._stand_ins.get(n)) else n for n in link.inputs)
+            return replace(link, inputs=tuple(names))
+
+        return replace(self.graph, links=tuple(map(linked, self.graph.links)))
 
     def _once_each(self, compiles: Sequence[Compile]) -> list[Compile]:
         """Let two libraries link one object where they compile a source with the same flags."""

@@ -6,6 +6,7 @@ from ..compile.build import NativeBuild
 from ..engine.context import Context
 from ..engine.errors import BadRequest
 from ..engine.step import Step
+from .native import logic
 from .request import Request
 lazy from ..compile.audit.run import Audit
 
@@ -27,6 +28,7 @@ def audited(step: Step) -> Step:
         context.notes.append(f"{step.label}: {verdict}")
 
     inputs = {name: value for name, value in step.inputs.items() if name != "mode"}
+    inputs["audit"] = logic(__file__)
     return replace(
         step, name=f"{step.name}-audit", inputs=inputs, action=action, outputs=(REPORT,), check=None
     )

@@ -8,7 +8,7 @@ from ..standins.glibc_ndk import glibc_ndk
 @pytest.fixture(scope="session")
 def real_ndk(obtain):
     """Get the NDK that builds real sources, with clang 14 or 19."""
-    return cache(lambda clang: obtain(glibc_ndk(clang)))
+    return cache(lambda clang, optimising=True: obtain(glibc_ndk(clang, optimising)))
 
 
 @pytest.fixture

@@ -17,7 +17,8 @@ from .running import compiler, load_all, run_program
 
 pytestmark = [needs_debian, pytest.mark.slow]
 each_target = pytest.mark.parametrize(
-    ("clang", "abi"), [*((14, abi) for abi in ANDROID), (19, "arm64-v8a")]
+    ("clang", "abi", "optimising"),
+    [*((14, abi, abi == "arm64-v8a") for abi in ANDROID), (19, "arm64-v8a", False)],
 )
 PARTS = ("--parser", "--delegate", "--opaque-delegate", "--jni")
 TFLITE_HEADERS = (
@@ -28,8 +29,8 @@ TFLITE_HEADERS = (
 
 
 @each_target
-def test_arm_nn_loads_and_computes(shared, real_ndk, clang, abi):
-    flags = ("--ndk", ndk := real_ndk(clang), "--abi", abi)
+def test_arm_nn_loads_and_computes(shared, real_ndk, clang, abi, optimising):
+    flags = ("--ndk", ndk := real_ndk(clang, optimising), "--abi", abi)
     shared("build.armnn", *flags, *PARTS)
     shared("build.acl", *flags)
     assert "libarm_compute.so" in load_all(ndk, abi, f"out/{abi}/acl/lib")
@@ -45,8 +46,8 @@ def test_arm_nn_loads_and_computes(shared, real_ndk, clang, abi):
 
 
 @each_target
-def test_clblast_loads(shared, real_ndk, clang, abi):
-    shared("build.clblast", "--ndk", ndk := real_ndk(clang), "--abi", abi)
+def test_clblast_loads(shared, real_ndk, clang, abi, optimising):
+    shared("build.clblast", "--ndk", ndk := real_ndk(clang, optimising), "--abi", abi)
     folder = Path("out", abi, "clblast/lib")
     names = re.findall(r"UND (cl[A-Z]\w+)", readelf(folder / "libclblast.so", "--dyn-syms"))
     Path("driver.c").write_text("".join(f"void {name}(void) {{}}\n" for name in names))
@@ -88,13 +89,13 @@ def unpacked_aar(shared, ndk, name, *flags):
 
 
 def test_each_public_header_of_acl_compiles(shared, real_ndk):
-    include = unpacked_aar(shared, ndk := real_ndk(19), "acl") / "arm_compute/include"
+    include = unpacked_aar(shared, ndk := real_ndk(19, False), "acl") / "arm_compute/include"
     assert contents(include) == contents(Path("out/arm64-v8a/acl/include").absolute())
     assert failing(ndk, include.glob("arm_compute/**/*.h"), include) == {}
 
 
 def test_each_public_header_of_arm_nn_compiles(shared, real_ndk):
-    modules = unpacked_aar(shared, ndk := real_ndk(19), "armnn", *PARTS)
+    modules = unpacked_aar(shared, ndk := real_ndk(19, False), "armnn", *PARTS)
     include, result = modules / "armnn/include", Path("out/arm64-v8a/armnn/include").absolute()
     assert contents(include) == contents(result)
     errors = failing(ndk, include.glob("armnn*/**/*.hpp"), include)
@@ -106,6 +107,6 @@ def test_each_public_header_of_arm_nn_compiles(shared, real_ndk):
 
 
 def test_each_public_header_of_tflite_compiles(shared, real_ndk):
-    shared("build.tflite", "--ndk", ndk := real_ndk(19))
+    shared("build.tflite", "--ndk", ndk := real_ndk(19, False))
     include = Path("out/arm64-v8a/tflite/include")
     assert failing(ndk, (include / "tensorflow/lite" / n for n in TFLITE_HEADERS), include) == {}

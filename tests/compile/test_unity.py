@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -6,6 +7,8 @@ from tasks.builders.graph import Link
 from tasks.compile.units import Unit
 from tasks.engine.errors import Failed
 
+from ..support import readelf
+from .conftest import DRIVER
 from .hazards import BASE, HAZARDS, ONCE
 
 TOGETHER = [{"a.cpp", "b.cpp"}]
@@ -289,3 +292,31 @@ def test_a_warning_that_upstream_makes_an_error_stays_one(project):
     assert files.groups() == TOGETHER
     with pytest.raises(Failed, match="unused variable"):
         files.output(files.planned())
+
+
+def with_a_second_library(files, *names):
+    """It compiles some of the same sources again, with the same flags."""
+    twins = [replace(c, object=f"again-{c.object}") for c in files.sources if c.source[2:] in names]
+    inputs = tuple(twin.object for twin in twins)
+    argv = (*DRIVER, "-shared", "-o", "libsecond.so", *inputs)
+    files.sources += twins
+    files.links.append(Link("libsecond.so", (argv,), inputs))
+    return files
+
+
+@pytest.mark.parametrize("name", ["a", "b"])
+def test_a_library_that_shares_some_sources_gets_exactly_those(project, name):
+    files = with_a_second_library(project(HARMLESS["unrelated files"]), f"{name}.cpp")
+    assert files.output("unity") == "1 2"
+    symbols = readelf(files.context.work / "libsecond.so", "--dyn-syms")
+    assert re.findall(r"_Z1(\w)v", symbols) == [name]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("a", "b.cpp is linked only when merged"), ("b", "b.cpp is linked only alone")],
+)
+def test_the_audit_sees_a_library_gain_or_lose_a_file(project, name, message):
+    files = with_a_second_library(project(HARMLESS["unrelated files"]), f"{name}.cpp")
+    with pytest.raises(Failed, match=f"in libsecond.so, ./{message}"):
+        files.audit([Unit(tuple(files.sources[:2])), Unit((files.main,))])

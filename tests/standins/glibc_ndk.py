@@ -24,7 +24,7 @@ APIS = (21, 24, 30)
 # Debian's programs find LLVM's libraries only where it installs them.
 WRAPPER = """\
 #!/bin/bash
-[[ $1 == -cc1* ]] || set -- {defaults} "$@"
+[[ $1 == -cc1* ]] || set -- {defaults} "$@" {last}
 LD_LIBRARY_PATH=${{0%/*}}/../lib exec -a "$0" "${{0%/*}}/{name}.real" "$@"
 """
 # Google's clang is built with these.
@@ -33,6 +33,7 @@ DEFAULTS = (
     '-stdlib=libc++ -stdlib++-isystem "${0%/*}/../sysroot/usr/include/c++/v1" '
     "--end-no-unused-arguments"
 )
+UNOPTIMISED = "--start-no-unused-arguments -O0 -g0 --end-no-unused-arguments"
 TOOLS = {
     "clang": ("clang", "clang++"),
     "lld": ("ld.lld",),
@@ -65,8 +66,11 @@ PORTS = {
 }
 
 
-def glibc_ndk(clang):
-    """The step whose result is the NDK with that release of clang."""
+def glibc_ndk(clang, optimising=True):
+    """The step whose result is the NDK with that release of clang.
+
+    One that is not `optimising` overrides each -O flag, and so builds in less than half the time.
+    """
     programs = (f"clang-{clang}", f"lld-{clang}", f"llvm-{clang}", f"libllvm{clang}")
     programs += (f"libclang-cpp{clang}", f"libclang-common-{clang}-dev")
     headers = ("android-liblog-dev", "android-libnativehelper-dev")
@@ -78,9 +82,13 @@ def glibc_ndk(clang):
         for abi, port in PORTS.items()
     }
     own = [Path(__file__), TOOLCHAIN_FILE, *sorted(BIONIC.rglob("*.[ch]"))]
-    inputs = {"files": digest([path.read_text() for path in own])}
+    inputs = {"files": digest([path.read_text() for path in own]), "optimising": str(optimising)}
     return Step(
-        "test-ndk", None, inputs, partial(_make, clang, host, ports), (host, *ports.values())
+        "test-ndk",
+        None,
+        inputs,
+        partial(_make, clang, optimising, host, ports),
+        (host, *ports.values()),
     )
 
 
@@ -91,13 +99,15 @@ def emulator(ndk, abi, *folders):
     return [PORTS[abi].qemu, "-L", str(root), "-E", f"LD_LIBRARY_PATH={path}"]
 
 
-def _make(clang, host, ports, context):
+def _make(clang, optimising, host, ports, context):
     unpacked, llvm = Path(context.place(host.folder)), context.out / LLVM
     write_top(context.out, REVISIONS[clang])
     own = unpacked / f"usr/lib/llvm-{clang}"
     for name, aliases in TOOLS.items():
         _copy(own / "bin" / name, llvm / f"bin/{name}.real")
-        text = WRAPPER.format(name=name, defaults=DEFAULTS if name == "clang" else "")
+        defaults = DEFAULTS if name == "clang" else ""
+        last = UNOPTIMISED if name == "clang" and not optimising else ""
+        text = WRAPPER.format(name=name, defaults=defaults, last=last)
         for alias in aliases:
             write(llvm / "bin" / alias, text, 0o755)
     shutil.copytree(own / "lib/clang", llvm / "lib/clang", ignore_dangling_symlinks=True)
@@ -153,7 +163,9 @@ class _Sysroot:
             extra = ("-u", "atexit", "-u", "pthread_atfork", self.static / "libc_nonshared.a")
             self.run("ld.lld", "-r", "begin.o", *extra, "-o", folder / "crtbegin_so.o")
             start = (self.static / "Scrt1.o", folder / "crtbegin_so.o")
-            self.run("ld.lld", "-r", *start, "-o", folder / "crtbegin_dynamic.o")
+            self.run("ld.lld", "-r", *start, "-o", "start.o")
+            # lld 19 cannot read the unwind tables that it has just joined.
+            self.run("llvm-objcopy", "-R", ".eh_frame", "start.o", folder / "crtbegin_dynamic.o")
             for name in ("crtend_so.o", "crtend_android.o"):
                 self.compile(os.devnull, folder / name, api)
             write(self.context.work / "loader.c", IN_THE_LOADER)

@@ -76,11 +76,16 @@ class Links:
         yield from self._archives()
 
     def _order(self, link: Link) -> Iterator[str]:
-        """An initialiser with effects must still follow all that it followed."""
+        """A link has the same files, and an initialiser with effects follows all that it did."""
         before, after = (
             [file for member in members[link.target] for file in member.files]
             for members in (self.separate, self.merged)
         )
+        if strays := set(before) ^ set(after):
+            for file in sorted(strays, key=lambda file: file.source):
+                side = "alone" if file in before else "when merged"
+                yield f"in {link.target}, {file.source} is linked only {side}"
+            return
         place = {file: number for number, file in enumerate(after)}
         latest: File | None = None
         for file in (file for file in before if file.runs_at_start or file.order_matters):
@@ -134,6 +139,8 @@ class Links:
         # Whoever links an archive is told by upstream to link these too.
         declared = {k.target: set(map(_library, k.inputs)) for k in self.links}
         for (target, file), brought in alone.items():
+            if (target, file) not in merged:  # `_order` has reported that.
+                continue
             for item in sorted(merged[target, file] - brought - declared[target])[:3]:
                 yield f"in {target}, {file.source} brings {item} only when merged"
             for item in sorted(brought - merged[target, file])[:3]:
