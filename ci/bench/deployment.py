@@ -43,7 +43,7 @@ def bench(timed: Bench) -> None:
     with rack(run.store.result(packages)) as boards, patch.dict(os.environ, boards.env):
         (board := boards.board()).install(ARM_BOARD)
         device = probed(adb_device(run.runner, board.serial))
-        job = ArmnnTests(run, device, ABI, OPTIONS, Selection(), known={})
+        job = ArmnnTests(run, device, ABI, OPTIONS, Selection())
 
         def ours() -> int:
             results = (result_of(run, outcomes, goal.name, ABI) for goal in goals)

@@ -49,7 +49,7 @@ class ArmnnTests:
         abi: Abi,
         options: ArmnnOptions,
         selection: Selection,
-        known: KnownFailures,
+        known: KnownFailures = frozendict(),
     ) -> None:
         self._options, self._selection, self._known = options, selection, known
         sample = [str(PurePosixPath(options.backend_path, SAMPLE))] * options.sample_backend

@@ -56,7 +56,9 @@ def select(file: str | None, *flags: Sequence[str]) -> Selection:
                 example = '["Conv2d"]' if key == "operators" else '["all"]'
                 raise BadRequest(f"{key} must list names, such as {example}: ACL would build none.")
         return _checked(config)
-    except (ValueError, RecursionError, BadRequest) as error:
+    except RecursionError as error:
+        raise BadRequest(f"In {path}: lists are nested past the limit of recursion.") from error
+    except (ValueError, BadRequest) as error:
         raise BadRequest(f"In {path}: {error}") from error
 
 

@@ -92,7 +92,7 @@ def install(
         folder = context.out / library.include_folder
         for part in library.headers:
             install_tree(tree / "delegate" / part / "include", folder)
-        install_included(folder.iterdir(), folder=folder, roots=tflite_headers, beside=[include])
+        install_included(folder.glob("*"), folder=folder, roots=tflite_headers, beside=[include])
     targets = [
         Target(name=each.package_name, file=Path(each.target).name, headers=each.include_folder)
         for each in libraries(options)

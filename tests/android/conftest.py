@@ -15,4 +15,5 @@ def real_ndk(obtain):
 def shared(invoke, shared_home, monkeypatch):
     """Run a task on Debian's sources, in the home that all tests share."""
     monkeypatch.setenv("NDKILN_HOME", str(shared_home.root))
+    monkeypatch.delenv("CCACHE_DISABLE")
     return lambda task, *flags, **keywords: invoke(task, *flags, "--profile", "debian", **keywords)

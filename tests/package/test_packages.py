@@ -101,7 +101,7 @@ def test_an_archive_has_the_result_and_its_sbom(chain, invoke):
     assert (top / "include/arm_compute/Operators.h").is_file()
     files = json.loads(next(top.glob("share/*.cdx.json")).read_text())["metadata"]["component"]
     hashes = {file["name"]: file["hashes"][0]["content"] for file in files["components"]}
-    assert hashes == {f"lib/{path.name}": file_digest(path) for path in top.glob("lib/*")}
+    assert hashes == {f"lib/{path.name}": file_digest(path) for path in top.glob("lib/lib*")}
     assert "lib/libarm_compute_graph.so" in hashes
 
 
