@@ -59,6 +59,8 @@ class CMakeProject:
     """Macros that hold a folder of the build, and in which a relative path does as well."""
     harmless_at_start: Sequence[str] = ()
     """For the audit: parts of the symbols whose use by an initialiser changes nothing."""
+    kept_apart: Sequence[str] = ()
+    """Ends of the paths of sources that a unity build must not merge, as the audit has shown."""
     script: str = ""
     """CMake code that runs in the project's first `project()`, to work around its faults."""
 

@@ -1,10 +1,11 @@
 """The action of a step that compiles C or C++."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
-from ..builders.graph import Graph
+from ..builders.graph import Compile, Graph
 from ..builders.relative import relative
 from ..builders.workspace import outside_inputs
 from ..engine.context import Context
@@ -30,6 +31,8 @@ class NativeBuild:
     path_macros: Sequence[str] = ()
     harmless_at_start: Sequence[str] = ()
     """Parts of the symbols of variables and functions whose use at the start changes nothing."""
+    kept_apart: Sequence[str] = ()
+    """Ends of the paths of sources that a unity build must not merge."""
 
     def __call__(self, context: Context) -> None:
         driver = self.build(context)
@@ -49,13 +52,21 @@ class NativeBuild:
         rename = "-fdebug-prefix-map" if self.toolchain.old else "-ffile-prefix-map"
         graph = relative(context, graph, rename, self.path_macros)
         driver = Driver(context, graph, self.toolchain.step.key)
-        driver.build(planner(self.mode))
+        driver.build(planner(self.mode, self.kept_apart))
         return driver
 
 
-def planner(mode: Mode) -> Planner:
+def planner(mode: Mode, kept_apart: Sequence[str] = ()) -> Planner:
     if mode == "exact":
         return exact_units
     if mode == "unity":
-        return lambda driver, compiles: plan_batches(driver.context, driver.as_linked, compiles)
+        return partial(_unity_units, tuple(kept_apart))
     return lambda _, compiles: [[Unit((compilation,)) for compilation in compiles]]
+
+
+def _unity_units(
+    kept_apart: tuple[str, ...], driver: Driver, compiles: Sequence[Compile]
+) -> Iterator[list[Unit]]:
+    yield [Unit((each,)) for each in compiles if each.source.endswith(kept_apart)]
+    others = [each for each in compiles if not each.source.endswith(kept_apart)]
+    yield from plan_batches(driver.context, driver.as_linked, others)

@@ -37,6 +37,22 @@ HARMLESS_AT_START = (
     "arm_compute7CPUInfo3get",
     "arm_compute7CPUInfo8has_fp16",
 )
+KEPT_APART = (
+    # They define functions in a namespace that doctest names by __COUNTER__.
+    "armnnTfLiteParser/test/L2Normalization.cpp",
+    "optimizations/AddBroadcastReshapeLayerTests.cpp",
+    "optimizations/PermuteAndBatchToSpaceAsDepthToSpaceTests.cpp",
+    # They would bring more out of their archives than they do alone.
+    "armnnUtils/CompatibleTypes.cpp",
+    "armnnUtils/FloatingPointConverter.cpp",
+    "armnnUtils/HeapProfiling.cpp",
+    "armnnUtils/LeakChecking.cpp",
+    "armnnUtils/PrototxtConversions.cpp",
+    "armnnUtils/Transpose.cpp",
+    "client/src/RegisterBackendCounters.cpp",
+    "client/src/backends/BackendProfiling.cpp",
+    "client/src/backends/IBackendProfiling.cpp",
+)
 
 
 def plan(request: Request, options: ArmnnOptions) -> list[Step]:
@@ -98,6 +114,7 @@ def armnn(request: Request, options: ArmnnOptions, abi: Abi) -> Step:
         [XXD] if options.tests and options.parser else [],
         path_macros=["DYNAMIC_BACKEND_BUILD_DIR"],  # The tests look beside themselves first.
         harmless_at_start=HARMLESS_AT_START,
+        kept_apart=KEPT_APART,
         script=NO_SOURCE_GROUPS + (JNI_WITHOUT_BACKENDS if options.jni else ""),
     )
     finish = partial(install, options, toolchain, source, uses)

@@ -50,6 +50,7 @@ def cmake_step(
         source=source,
         path_macros=project.path_macros,
         harmless_at_start=project.harmless_at_start,
+        kept_apart=project.kept_apart,
     )
     inputs = {"recipe": logic(recipe), "targets": " ".join(project.targets)}
     if project.script:

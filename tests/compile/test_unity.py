@@ -4,6 +4,8 @@ from dataclasses import replace
 import pytest
 
 from tasks.builders.graph import Link
+from tasks.compile.build import planner
+from tasks.compile.driver import Driver
 from tasks.compile.units import Unit
 from tasks.engine.errors import Failed
 
@@ -292,6 +294,15 @@ def test_a_warning_that_upstream_makes_an_error_stays_one(project):
     assert files.groups() == TOGETHER
     with pytest.raises(Failed, match="unused variable"):
         files.output(files.planned())
+
+
+def test_a_file_that_the_recipe_keeps_apart_is_compiled_plainly(project):
+    files = project(HARMLESS["unrelated files"] | {"c.cpp": "int c() { return 3; }"})
+    driver = Driver(files.context, files.graph)
+    driver.build(planner("unity", kept_apart=["/b.cpp"]))
+    units = driver.unit_of()
+    assert units["b.cpp.o"].is_plain
+    assert units["a.cpp.o"] == units["c.cpp.o"]
 
 
 def with_a_second_library(files, *names):
