@@ -31,20 +31,18 @@ def test_only_audited_pins_are_marked():
     pins = (hosts["linux"] for each in shipped_pins().sources.values() for hosts in each.values())
     assert {str(pin) for pin in pins if pin.unity} == {
         *("acl 24.11+dfsg", "tensorflow 2.14.1+dfsg", "flatbuffers 23.5.26+dfsg"),
-        *("acl 24.02", "flatbuffers 23.5.26"),
+        *("armnn 23.08", "acl 24.02", "flatbuffers 23.5.26"),
     }
 
 
 def test_each_profile_gets_the_modes_of_its_pins():
-    assert modes() == ["unity", "unity", "unity", "exact"]
+    assert modes() == ["unity"] * 4
     assert modes(profile="24.02") == ["unity", "exact", "unity", "exact"]
     assert modes(profile="26.01") == ["exact"] * 4
     assert modes(plain=True) == ["plain"] * 4
 
 
-def test_a_tree_or_an_option_of_the_users_makes_it_exact(pins):
-    pins(f'[sources.armnn."23.08"]\n{MINE}unity = true')
-    assert modes() == ["unity"] * 4
+def test_a_tree_or_an_option_of_the_users_makes_it_exact():
     assert modes(source=[f"acl={STANDIN_ACL}"]) == ["unity", "unity", "exact", "exact"]
     assert modes(["SOME=1"]) == ["unity", "unity", "unity", "exact"]
     [step] = acl.plan(Request(), AclOptions(option=["asserts=1"]))
