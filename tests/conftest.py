@@ -215,7 +215,7 @@ def sdk4(ndk, tmp_path):
 def shared_home(tmp_path_factory, worker_id, pytestconfig):
     """One home for all workers, for what takes long to get."""
     if kept := pytestconfig.getoption("--shared-home"):
-        return Home(pytestconfig.invocation_params.dir / kept)
+        return Home(pytestconfig.invocation_params.dir / kept / "shared")
     base = tmp_path_factory.getbasetemp()
     return Home((base if worker_id == "master" else base.parent) / "shared")
 
