@@ -27,11 +27,11 @@ WRAPPER = """\
 [[ $1 == -cc1* ]] || set -- {defaults} "$@" {last}
 LD_LIBRARY_PATH=${{0%/*}}/../lib exec -a "$0" "${{0%/*}}/{name}.real" "$@"
 """
-# Google's clang is built with these.
+# Google's clang is built with these. Like bionic, glibc is to declare `syscall` in strict C too.
 DEFAULTS = (
     "--start-no-unused-arguments -fuse-ld=lld --rtlib=compiler-rt --unwindlib=libunwind "
     '-stdlib=libc++ -stdlib++-isystem "${0%/*}/../sysroot/usr/include/c++/v1" '
-    "--end-no-unused-arguments"
+    "-D_DEFAULT_SOURCE --end-no-unused-arguments"
 )
 UNOPTIMISED = "--start-no-unused-arguments -O0 -g0 --end-no-unused-arguments"
 TOOLS = {
