@@ -64,8 +64,10 @@ def test_an_uncompressed_library_must_lie_on_a_page_boundary_of_its_apk(library,
 
 def readelf(path):
     program = LLVM_TOOLS.find().resolve().with_name("llvm-readelf")
-    text = subprocess.run([program, "-hldnW", path], capture_output=True, text=True).stdout
-    note = re.search(r"Android .*\n +description data: (\w\w) (\w\w) 00 00", text)
+    # As bytes, since LLVM 19 does not decode the note of NDK r25's x86, which is aligned to 2.
+    argv = [program, "-hldW", "--hex-dump=.note.android.ident", path]
+    text = subprocess.run(argv, capture_output=True, text=True).stdout
+    note = re.search(r"6f696400 (\w\w)(\w\w)0000", text)  # The end of "Android", and the level.
     return {
         "machine": MACHINES[re.search(r"Machine: +(.*)", text)[1]],
         "api": int(note[2] + note[1], 16) if note else None,

@@ -19,6 +19,12 @@ def binary(path):
         return read_binary(file)
 
 
+def has_version(flavour):
+    """It ends with __FILE__, from which later releases of clang drop the ./ in front."""
+    pattern = re.escape(flavour) + r" (\./)?src/core/Version\.cpp"
+    return re.search(pattern.encode(), (LIB / "libarm_compute.so").read_bytes())
+
+
 @pytest.fixture
 def own(invoke, ndk, acl_tree):
     """Build the user's tree with the user's NDK."""
@@ -97,7 +103,7 @@ def test_a_new_header_that_hides_another_is_noticed(own, acl_tree):
     (hiding := acl_tree / "src/core/arm_compute/Operators.h").parent.mkdir()
     hiding.write_text('#define FLAVOUR "hidden"')
     own()
-    assert b"hidden ./src/core/Version.cpp" in (LIB / "libarm_compute.so").read_bytes()
+    assert has_version("hidden")
 
 
 def test_a_broken_source_is_a_failed_build_and_not_a_wrong_request(own, acl_tree):
@@ -119,7 +125,7 @@ def test_odd_paths_work_and_leave_no_trace_in_the_result(invoke, upstream, monke
 def test_an_options_text_stays_text(own):
     text = "a;touch${IFS}x;$(touch_y)`z`${1+1}"
     own("--option", f"extra_cxx_flags='-DFLAVOUR=\"{text} b\"'")
-    assert f"{text} b ./src/core/Version.cpp".encode() in (LIB / "libarm_compute.so").read_bytes()
+    assert has_version(f"{text} b")
 
 
 def test_chosen_operators_give_a_smaller_library(own):
