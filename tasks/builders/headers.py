@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ..engine.files import is_inside
@@ -44,3 +44,15 @@ def _provide(name: str, folder: Path, roots: Sequence[Path]) -> Path | None:
             copy(root / name, installed)
             return installed
     return None
+
+
+def add_missing_includes(folder: Path, missing: Mapping[str, Sequence[str]]) -> None:
+    """Make installed headers compile on their own, where upstream's count on earlier includes.
+
+    `missing` has each header's name in `folder`, and what must follow `#include`.
+    """
+    for name, includes in missing.items():
+        if (header := folder / name).is_file():
+            text = header.read_bytes()
+            lines = (f"#include {include}\n".encode() for include in includes)
+            header.write_bytes(b"".join(line for line in lines if line not in text) + text)

@@ -6,7 +6,7 @@ from pathlib import Path
 from ..builders import scons
 from ..builders.cmake_package import Target, write_cmake_package
 from ..builders.graph import SECTIONS, Graph
-from ..builders.headers import install_included
+from ..builders.headers import add_missing_includes, install_included
 from ..builders.install import install_binaries, install_licences, install_tree
 from ..compile.build import NativeBuild
 from ..engine.context import Context
@@ -24,6 +24,12 @@ HEADER_FOLDERS = {
     "support": "support",
     "utils": "utils",
     "include": "",
+}
+_FUNCTIONS = [f'"arm_compute/runtime/{name}.h"' for name in ("IFunction", "IMemoryManager")]
+MISSING_INCLUDES = {
+    "graph/backends/FusedDepthwiseConvolutionBatchNormalizationFunction.h": _FUNCTIONS,
+    "graph/backends/Utils.h": _FUNCTIONS,
+    "graph/frontend/ILayer.h": ['"arm_compute/graph/Types.h"'],
 }
 PACKAGE_TARGETS = (
     Target(name="Core", file="libarm_compute.so"),
@@ -70,6 +76,7 @@ def acl(request: Request, options: AclOptions, abi: Abi) -> Step:
         include = context.out / "include"
         for folder, name in HEADER_FOLDERS.items():
             install_tree(tree / folder, include / name)
+        add_missing_includes(include / "arm_compute", MISSING_INCLUDES)
         # Some include a header of src/, and from 52.5 on one names include/ itself.
         install_included(include.glob("arm_compute/**/*.h"), folder=include, roots=[tree])
         if targets := [t for t in PACKAGE_TARGETS if f"lib/{t.file}" in products]:

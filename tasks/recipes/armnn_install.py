@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..builders.cmake_package import Target, write_cmake_package
 from ..builders.graph import Graph
-from ..builders.headers import install_included
+from ..builders.headers import add_missing_includes, install_included
 from ..builders.install import install_binaries, install_tree
 from ..checks.names import FIXTURES
 from ..engine.context import Context
@@ -39,6 +39,13 @@ LIBRARIES = {
         "delegate/libarmnnOpaqueDelegate.so", "OpaqueDelegate", ("opaque", "common")
     ),
     "jni": Library("delegate/armnnDelegateJNI/libarmnn_delegate_jni.so", "DelegateJni"),
+}
+# Public headers include some of these.
+PRIVATE_HEADER_FOLDERS = ("src/armnn", "src/armnnUtils", "src/backends", "third-party")
+MISSING_INCLUDES = {
+    "armnn/IProfiler.hpp": ["<armnn/Optional.hpp>", "<armnn/Types.hpp>"],
+    "armnn/IWorkingMemHandle.hpp": ["<armnn/BackendId.hpp>", "<utility>"],
+    "armnn/profiling/ArmNNProfiling.hpp": ["<cstdint>", "<string>"],
 }
 # UnitTests looks for these beside itself.
 FIXTURE_PATTERNS = (
@@ -87,6 +94,9 @@ def install(
     install_tree(tree / "include", include)
     for part in ("common", "client"):
         install_tree(tree / "profiling" / part / "include", include / part / "include")
+    add_missing_includes(include, MISSING_INCLUDES)
+    private = [tree / folder for folder in PRIVATE_HEADER_FOLDERS]
+    install_included(include.glob("armnn*/**/*.hpp"), folder=include, roots=private)
     tflite_headers = [Path(context.place(s.folder), "include") for s in uses if s.name == "tflite"]
     for library in (each for each in libraries(options) if each.headers):
         folder = context.out / library.include_folder

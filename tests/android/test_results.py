@@ -85,11 +85,13 @@ def test_acls_headers_bring_what_they_include(chain, acl_tree):
         "arm_compute/cl_definitions.h": '#include "include/CL/opencl.hpp"',
         "include/CL/opencl.hpp": "#include <CL/opencl.h>",
         "include/CL/opencl.h": "",
+        "arm_compute/graph/frontend/ILayer.h": "NodeID node();",
+        "arm_compute/graph/Types.h": "#pragma once\ntypedef int NodeID;",
     }
     write_files(acl_tree, files)
     chain("build.acl", "--source", f"acl={acl_tree}")
     include = Path("out/arm64-v8a/acl/include")
-    assert all(compiles(header, include) for header in include.glob("arm_compute/*.h"))
+    assert all(compiles(header, include) for header in include.glob("arm_compute/**/*.h"))
     assert not (include / "src/cpu/Private.h").exists()
 
 
