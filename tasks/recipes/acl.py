@@ -29,6 +29,8 @@ _FUNCTIONS = [f'"arm_compute/runtime/{name}.h"' for name in ("IFunction", "IMemo
 MISSING_INCLUDES = {
     "graph/backends/FusedDepthwiseConvolutionBatchNormalizationFunction.h": _FUNCTIONS,
     "graph/backends/Utils.h": _FUNCTIONS,
+    "graph/frontend/Layers.h": ['"arm_compute/graph/Graph.h"'],
+    "runtime/IAssetManager.h": ['"arm_compute/runtime/IMemoryManager.h"'],
     "graph/frontend/ILayer.h": ['"arm_compute/graph/Types.h"'],
 }
 PACKAGE_TARGETS = (
